@@ -1,0 +1,49 @@
+"""The merged rules of a variant: what the language hands to the checker."""
+
+from collections.abc import Mapping
+from typing import Literal, TypeVar
+
+from attrs import frozen
+
+from rulekit.language.syntax import Clause, Scenario
+from rulekit.source import Diagnostic, Source, Span
+
+C = TypeVar("C", bound=Clause)
+
+
+@frozen
+class Origin:
+    """One file of a variant."""
+
+    kind: Literal["game", "rule", "library", "map"]
+    name: str
+    sentence: str
+    source: Source
+    span: Span  # of its header
+
+
+@frozen
+class Removal:
+    """A clause, a member or a row (`class.submarine`) that a house rule removed."""
+
+    path: str
+    home: Source
+    span: Span  # of the `remove`
+
+
+@frozen(eq=False)
+class Rules:
+    game: Origin
+    files: tuple[Origin, ...]  # in the order in which they apply, whatever the order in which they were named
+    clauses: tuple[Clause, ...]  # the top level, with every amendment made and every position resolved
+    scenarios: tuple[Scenario, ...]
+    removals: tuple[Removal, ...]
+    sees: Mapping[Source, frozenset[Source]]  # for each file, those whose names it may use, itself included
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def of(self, kind: type[C]) -> list[C]:
+        return [clause for clause in self.clauses if isinstance(clause, kind)]
+
+    def visible(self, home: Source, reader: Span) -> bool:
+        """Whether a name declared in `home` can be used at `reader`. Text from outside the files sees them all."""
+        return home is reader.source or reader.source not in self.sees or home in self.sees[reader.source]

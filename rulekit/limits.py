@@ -1,0 +1,14 @@
+"""Every limit on what a user may write. Past one, the user gets a quick error that names it."""
+
+FILE_BYTES = 1_000_000
+NESTING = 100  # keeps every recursive pass well inside Python's stack
+SET_MEMBERS = 1024  # a set is one machine integer of up to 16 words
+SEATS = 32  # an audience is one word
+STATE_BYTES = 64 * 1024  # copying a state must stay a cheap memcpy
+PROGRAM_NODES = 200_000  # bounds the time that compiling takes
+LEGAL_MOVES = 65_536
+LOOP_ROUNDS = 100_000_000  # between two decisions
+CONSTANT_ROUNDS = 1_000_000  # for a value that is worked out while the rules load
+EVENT_WORDS = 1 << 18  # the reports, reveals and chance outcomes of one move
+GAME_MOVES = 100_000  # a simulated game that is still going is counted as unfinished
+EXACT_WORLDS = 1_000_000  # beyond this, a deduction chart is an estimate

@@ -1,0 +1,103 @@
+"""Places in users' files, and diagnostics that point at them."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+from typing import Literal
+
+from attrs import field, frozen
+
+_WIDEST_EXCERPT = 160
+
+
+@frozen(eq=False)
+class Source:
+    """One text that a user wrote. Two sources are equal only if they are the same object."""
+
+    path: str  # as it is shown to the user
+    text: str = field(repr=False)  # decoded, with every line ending as LF
+
+
+@frozen
+class Span:
+    """The characters `start:end` of a source."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    def __str__(self) -> str:
+        return f"{self.source.path}:{self.line}:{self.column}"
+
+    def excerpt(self) -> str:
+        """The author's line, with carets under the span."""
+        rest = self.source.text[self.start :].partition("\n")[0]
+        before = self.source.text[self.start - self.column + 1 : self.start].expandtabs(4)
+        if len(before) > _WIDEST_EXCERPT:
+            before = "…" + before[-_WIDEST_EXCERPT // 2 :]
+        if len(rest) > _WIDEST_EXCERPT:
+            rest = rest[:_WIDEST_EXCERPT] + "…"
+        before, rest = printable(before), rest.replace("\t", " ")
+        carets = "^" * max(1, display_width(printable(rest[: self.end - self.start])))
+        number = str(self.line)
+        return f" {number} | {before}{printable(rest)}\n {' ' * len(number)} | {' ' * display_width(before)}{carets}"
+
+
+@frozen
+class Diagnostic:
+    """One fault: what is wrong, where, and a next step."""
+
+    message: str
+    span: Span | None = None
+    hint: str | None = None
+    related: tuple[tuple[str, Span], ...] = ()  # other places that matter, each with a label
+    severity: Literal["error", "warning"] = "error"
+
+    def __str__(self) -> str:
+        place = f"{printable(str(self.span))}: " if self.span else ""
+        lines = [f"{place}{self.severity}: {printable(self.message)}"]
+        if self.span:
+            lines.append(self.span.excerpt())
+        for label, span in self.related:
+            lines += [printable(f"{span}: {label}"), span.excerpt()]
+        if self.hint:
+            lines += [f"  {printable(line)}" for line in self.hint.split("\n")]
+        return "\n".join(lines)
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that a file cannot steer the terminal."""
+    return "".join(ascii(c)[1:-1] if _steers(c) else c for c in text)
+
+
+def _steers(character: str) -> bool:
+    reorders = "\u202a" <= character <= "\u202e" or "\u2066" <= character <= "\u2069"
+    return reorders or unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+
+
+def display_width(text: str) -> int:
+    """Terminal columns that the text takes up."""
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def suggest(name: str, known: Iterable[str], listing: str | None = None) -> str | None:
+    """A hint that offers the nearest known name or, failing that and given a `listing` phrase, names them all."""
+    names = list(dict.fromkeys(known))
+    folded = {candidate.casefold(): candidate for candidate in reversed(names)}
+    if nearest := difflib.get_close_matches(name.casefold()[:100], folded, n=1):
+        return f"Did you mean `{folded[nearest[0]]}`?"
+    if listing and names:
+        return f"{listing} {', '.join(names[:24])}{', …' if len(names) > 24 else '.'}"
+    return None
