@@ -1,0 +1,57 @@
+"""What the two engines have in common."""
+
+import mmap
+from abc import ABC, abstractmethod
+from array import array
+from typing import TypeAlias
+
+from rulekit.errors import ChanceError, RuleError, RulekitError
+from rulekit.program import abi
+from rulekit.program.model import Fault, Program
+from rulekit.program.types import INT
+from rulekit.source import Diagnostic
+
+Words: TypeAlias = "array[int]"
+
+
+def blank_words(count: int) -> Words:
+    return array("q", bytes(8 * count))
+
+
+def error_for(fault: Fault, detail: int) -> RulekitError:
+    message = fault.message.replace("{value}", INT.show(detail))
+    return ChanceError(message) if fault.kind == "chance" else RuleError(Diagnostic(message, fault.span, fault.hint))
+
+
+class Machine(ABC):
+    """An engine with a work area. Use each machine from one thread at a time."""
+
+    def __init__(self, program: Program, work_words: int = abi.WORK_WORDS) -> None:
+        self.program = program
+        self.work = memoryview(mmap.mmap(-1, 8 * work_words, access=mmap.ACCESS_COPY)).cast("q")
+
+    @abstractmethod
+    def attempt(self, entry: abi.Entry, state: Words, a: int = 0, b: int = 0) -> int:
+        """Run an entry point. A rule error is left in the work area."""
+
+    def run(self, entry: abi.Entry, state: Words, a: int = 0, b: int = 0) -> int:
+        """Run an entry point, and raise any rule error."""
+        result = self.attempt(entry, state, a, b)
+        if self.work[abi.ERROR]:
+            raise self.error()
+        return result
+
+    def error(self) -> RulekitError:
+        """The rule error of the last call."""
+        return error_for(self.program.faults[self.work[abi.ERROR] - 1], self.work[abi.DETAIL])
+
+    def legal_codes(self, state: Words) -> list[int]:
+        return self.work[abi.MOVES : abi.MOVES + self.run(abi.Entry.LIST, state)].tolist()
+
+    def sight(self, state: Words, seat: int) -> tuple[int, ...]:
+        self.run(abi.Entry.OBSERVE, state, seat)
+        return tuple(self.work[abi.SIGHT : abi.SIGHT + self.program.sight_words])
+
+    def events(self) -> tuple[int, ...]:
+        """The events of the last START or APPLY."""
+        return tuple(self.work[abi.EVENTS : abi.EVENTS + self.work[abi.EVENT_END]])

@@ -1,0 +1,5 @@
+"""Boards: their cells, neighbours and distances."""
+
+from rulekit.geometry.board import Board, graph_board, hex_board, rhombus_board, square_board
+
+__all__ = ["Board", "graph_board", "hex_board", "rhombus_board", "square_board"]

@@ -1,0 +1,120 @@
+"""Cells are numbered from 0, row by row, so that a set of cells is a bit set and a step is a shift."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+from attrs import frozen
+
+Shape = Literal["square", "hex", "rhombus", "graph"]
+Point = tuple[int, int]
+
+# Clockwise from north. On a `hex` board y counts half hexes, which makes a step the same in every column.
+_STEPS: dict[Shape, dict[str, Point]] = {
+    "square": {
+        "north": (0, -1), "northeast": (1, -1), "east": (1, 0), "southeast": (1, 1),
+        "south": (0, 1), "southwest": (-1, 1), "west": (-1, 0), "northwest": (-1, -1),
+    },
+    "hex": {
+        "north": (0, -2), "northeast": (1, -1), "southeast": (1, 1),
+        "south": (0, 2), "southwest": (-1, 1), "northwest": (-1, -1),
+    },
+    "rhombus": {
+        "northeast": (1, -1), "east": (1, 0), "southeast": (0, 1),
+        "southwest": (-1, 1), "west": (-1, 0), "northwest": (0, -1),
+    },
+    "graph": {},
+}  # fmt: skip
+
+
+@frozen(eq=False, slots=False)
+class Board:
+    shape: Shape
+    width: int
+    height: int
+    names: tuple[str, ...]
+    places: tuple[Point, ...] | None  # column and row, from 0; a graph has them only if its cells are named like D2
+    lines: tuple[tuple[int, ...], ...] = ()  # of a graph
+
+    @property
+    def directions(self) -> tuple[str, ...]:
+        return tuple(_STEPS[self.shape])
+
+    @property
+    def steps(self) -> tuple[Point, ...]:
+        """What each direction adds to a cell's point."""
+        return tuple(_STEPS[self.shape].values())
+
+    @property
+    def row_height(self) -> int:
+        return 2 if self.shape == "hex" else 1
+
+    @cached_property
+    def points(self) -> tuple[Point, ...]:
+        """Coordinates in which a direction is a fixed step."""
+        return tuple((x, y * self.row_height + x % self.row_height) for x, y in self.places or ())
+
+    def shifted(self, cell: int, direction: int, count: int = 1) -> int | None:
+        (x, y), (dx, dy) = self.points[cell], self.steps[direction]
+        column, row = x + dx * count, (y + dy * count) // self.row_height
+        return row * self.width + column if 0 <= column < self.width and 0 <= row < self.height else None
+
+    def neighbours(self, cell: int, directions: Iterable[int] | None = None) -> set[int]:
+        if self.shape == "graph":
+            return self._links[cell]
+        ways = range(len(self.steps)) if directions is None else directions
+        return {to for way in ways if (to := self.shifted(cell, way)) is not None}
+
+    @cached_property
+    def _links(self) -> list[set[int]]:
+        links: list[set[int]] = [set() for _ in self.names]
+        for line in self.lines:
+            for a, b in pairwise(line):
+                links[a].add(b)
+                links[b].add(a)
+        return links
+
+    def centre(self, cell: int) -> tuple[float, float]:
+        """Where to draw a cell, with neighbours one unit apart. A `hex` is flat-topped, and a `rhombus` pointy."""
+        if self.places is None:
+            angle, radius = math.tau * cell / len(self.names), max(1.0, 1.3 * len(self.names) / math.tau)
+            return radius * (1 + math.sin(angle)), radius * (1 - math.cos(angle))
+        x, y = self.places[cell]
+        if self.shape == "hex":
+            return x * math.sqrt(0.75), y + x % 2 / 2
+        return (x + y / 2, y * math.sqrt(0.75)) if self.shape == "rhombus" else (x, y)
+
+
+def _column_name(column: int) -> str:
+    """A to Z, and then AA, AB, as in a spreadsheet."""
+    return (_column_name(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def _grid(shape: Shape, width: int, height: int) -> Board:
+    places = tuple((x, y) for y in range(height) for x in range(width))
+    return Board(shape, width, height, tuple(f"{_column_name(x)}{y + 1}" for x, y in places), places)
+
+
+def square_board(width: int, height: int) -> Board:
+    return _grid("square", width, height)
+
+
+def hex_board(width: int, height: int) -> Board:
+    return _grid("hex", width, height)
+
+
+def rhombus_board(width: int, height: int) -> Board:
+    return _grid("rhombus", width, height)
+
+
+def graph_board(lines: Sequence[Sequence[str]]) -> Board:
+    """Each cell is linked to its neighbours in a line. Cells are in order of first mention."""
+    numbers = {name: n for n, name in enumerate(dict.fromkeys(name for line in lines for name in line))}
+    links = tuple(tuple(numbers[name] for name in line) for line in lines)
+    if not all(re.fullmatch(r"[A-Z][1-9][0-9]{0,2}", name) for name in numbers):
+        return Board("graph", 0, 0, tuple(numbers), None, links)
+    places = tuple((ord(name[0]) - ord("A"), int(name[1:]) - 1) for name in numbers)
+    return Board("graph", max(x for x, _ in places) + 1, max(y for _, y in places) + 1, tuple(numbers), places, links)

@@ -1,0 +1,127 @@
+"""Moves and reports as words."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from attrs import field, frozen
+
+from rulekit.errors import MalformedMove
+from rulekit.program import abi
+from rulekit.program.model import Action, Event, Program
+from rulekit.program.types import ones, read_value, words_of
+from rulekit.source import printable, suggest
+
+HIDDEN = "?"
+_MOST_READINGS = 4096
+
+
+@frozen(repr=False)
+class Move:
+    """An action and its arguments, as they print. In a log, a part that the seat did not see is `?`."""
+
+    action: str
+    arguments: tuple[str, ...] = ()
+    code: int = field(default=abi.ILLEGAL, eq=False)
+
+    def __str__(self) -> str:
+        return " ".join((self.action, *self.arguments))
+
+    def __repr__(self) -> str:
+        return f"<Move {self}>"
+
+
+@frozen(repr=False)
+class Report:
+    """An announcement. A `reveal` is one too: its name is `reveal`, and its arguments are a var and its value."""
+
+    name: str
+    arguments: tuple[str, ...]
+    public: bool  # all seats hear it
+    audience: tuple[int, ...]  # in a log, just the seat itself unless the report is public
+    event: Event = field(eq=False)
+    values: tuple[int, ...] = field(eq=False)  # one for each of `event.types`
+
+    def __str__(self) -> str:
+        return " ".join((self.name, *self.arguments))
+
+    def __repr__(self) -> str:
+        return f"<Report {self}>"
+
+
+class Notation:
+    """Turns the codes and events of one program into words, and back."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    def move(self, code: int, seen: int = -1) -> Move:
+        """The move with this code. `seen` has the bits of the code that the reader may know."""
+        if not seen:
+            return Move(HIDDEN)
+        action = self.program.actions[code & abi.ACTION_MASK]
+        words = tuple(a.type.show(a.value(code)) if seen >> a.shift & 1 else HIDDEN for a in action.arguments)
+        return Move(action.name, words, code & seen)
+
+    def codes(self, move: Move | str) -> list[int]:
+        """The codes that print as this move: more than one if two seats have a piece of the same name."""
+        if not isinstance(move, Move | str):
+            raise MalformedMove(f"A move is a Move or its text, not {type(move).__name__}.")
+        name, *words = unicodedata.normalize("NFKC", str(move)).split() or [""]
+        index = self._action_named(name)
+        action = self.program.actions[index]
+        if len(words) != len(action.arguments):
+            raise MalformedMove(f"`{_brief(move)}` is not how this move is written. Write `{usage(action)}`.")
+        fields = []
+        for argument, word in zip(action.arguments, words, strict=True):
+            if not (values := argument.type.read(word)):
+                kind = "whole number" if argument.type.name == "int" else argument.type.name
+                hint = suggest(word, argument.type.labels or ()) or f"Write `{usage(action)}`."
+                raise MalformedMove(f"`{_brief(word)}` is no {kind} in this game. {hint}")
+            if not (fitting := [value for value in values if argument.low <= value <= argument.high]):
+                raise MalformedMove(f"In `{usage(action)}`, {argument.name.upper()} can never be {_brief(word)}.")
+            fields.append([value - argument.low << argument.shift for value in fitting])
+        return [index + sum(choice) for choice in islice(product(*fields), _MOST_READINGS)]
+
+    def _action_named(self, name: str) -> int:
+        names = [action.name for action in self.program.actions]
+        if name in names:
+            return names.index(name)
+        alike = [index for index, known in enumerate(names) if known.casefold() == name.casefold()]
+        if len(alike) != 1:
+            problem = f"This game has no move `{_brief(name)}`." if name else "The move is empty."
+            raise MalformedMove(f"{problem} {suggest(name, names, 'Its moves are') or ''}")
+        return alike[0]
+
+    def records(self, events: Sequence[int]) -> Iterator[tuple[Event, Sequence[int]]]:
+        """Each event in a run of event words, with its own words."""
+        at = 0
+        while at < len(events):
+            event = self.program.events[events[at]]
+            yield event, events[at : at + 2 + event.words]
+            at += 2 + event.words
+
+    def reports(self, events: Sequence[int]) -> list[Report]:
+        return [self._report(event, words) for event, words in self.records(events) if event.kind != "chance"]
+
+    def outcomes(self, events: Sequence[int]) -> tuple[str, ...]:
+        return tuple(event.types[0].show(words[2]) for event, words in self.records(events) if event.kind == "chance")
+
+    def _report(self, event: Event, words: Sequence[int]) -> Report:
+        values, at = [], 2
+        for kind in event.types:
+            values.append(read_value(words, at, kind))
+            at += words_of(kind)
+        shown = tuple(kind.show(value) for kind, value in zip(event.types, values, strict=True))
+        audience = tuple(ones(words[1]))
+        name, arguments = (event.name, shown) if event.kind == "report" else ("reveal", (event.name, *shown))
+        return Report(name, arguments, len(audience) == self.program.seats, audience, event, tuple(values))
+
+
+def usage(action: Action) -> str:
+    """How a move is written, such as `fire TARGET`."""
+    return " ".join((action.name, *(argument.name.upper() for argument in action.arguments)))
+
+
+def _brief(text: object) -> str:
+    return printable(str(text)[:80])

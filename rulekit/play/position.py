@@ -1,0 +1,242 @@
+"""Reading a position: its vars, its zones, its marks and any expression. A view reads only what its seat sees."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+
+from rulekit.errors import RuleError, RulekitError
+from rulekit.language import parse_expression
+from rulekit.services import service
+from rulekit.program import abi
+from rulekit.program.ir import Local, Node
+from rulekit.program.model import Look, Named, Variable
+from rulekit.program.types import BOOL, Scalar, SetType, Type, ones, read_value, words_of
+
+if TYPE_CHECKING:
+    from rulekit.play.game import Game
+
+
+class Hidden(RulekitError):
+    """The answer rests on something that this seat does not see."""
+
+
+@frozen(repr=False)
+class Value:
+    """A value of the language. It prints as it does in moves and reports."""
+
+    type: Type
+    raw: int  # a number, an index in the type's labels, a bit set, or NONE
+    text: str
+    members: tuple["Value", ...] = ()  # of a set, in order; of an ordered zone, from the top down
+
+    @property
+    def python(self) -> bool | int | str | frozenset[object] | None:
+        """The nearest Python value. Cells, rows and pieces are their names."""
+        if isinstance(self.type, SetType):
+            return frozenset(member.python for member in self.members)
+        if self.raw == abi.NONE:
+            return None
+        return bool(self.raw) if self.type is BOOL else self.raw if self.type.labels is None else self.text
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Value {self.text}>"
+
+
+@frozen
+class Reading:
+    """One instance of a var or a zone."""
+
+    variable: Variable = field(repr=False)
+    name: str  # such as `shots`, `hand of seat 1` or `side(0) of stone 4`
+    keys: tuple[Value, ...]
+    value: Value | None  # None if it is hidden
+    size: int | None  # of a zone, even a hidden one
+
+
+@frozen
+class Mark:
+    """What a look draws for one choice of its arguments. With no `at`, it styles its first argument."""
+
+    look: str
+    arguments: tuple[Value, ...]
+    at: tuple[int, ...] | None  # cells, as indices in `Board.names`
+    owner: int | None = None
+    side: int | None = None
+    glyph: str | None = None
+    label: str | None = None
+    colour: str | None = None
+    fill: str | None = None
+    extra: Mapping[str, Value] = field(factory=dict, hash=False)  # any other hints
+
+
+class Position(ABC):
+    game: "Game"
+
+    @property
+    @abstractmethod
+    def _memory(self) -> Sequence[int]:
+        """The words of the position. Reading one that is secret raises `Hidden`."""
+
+    @property
+    @abstractmethod
+    def _me(self) -> int:
+        """What `me` means in an expression."""
+
+    def _held(self, load: Node) -> int:
+        """A value that the rules hold while they wait for a move, such as a step's input. No seat sees one."""
+        raise Hidden("That rests on something which this seat cannot see.")
+
+    def _hidden_size(self, variable: Variable, instance: int) -> int:
+        """The size of a zone that is hidden."""
+        return 0
+
+    @property
+    def player(self) -> int | None:
+        """The seat to move, or None once the game is over."""
+        seat = self._memory[abi.PLAYER]
+        return None if seat < 0 else seat
+
+    @property
+    def is_over(self) -> bool:
+        return self.player is None
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        return tuple(ones(self._memory[abi.WINNERS])) if self.is_over else ()
+
+    @property
+    def is_draw(self) -> bool:
+        """Nobody won, and nobody lost."""
+        ending = self.ending
+        return ending is not None and not self.winners and ending not in self.game.compiled.defeats
+
+    @property
+    def ending(self) -> Named | None:
+        """The ending that ended the game."""
+        return self.game.program.endings[self._memory[abi.ENDING] - 1] if self.is_over else None
+
+    @property
+    def asking(self) -> Named | None:
+        """The step that waits for a move. A view knows it only when its seat is to move."""
+        ask = self._memory[abi.ASK]
+        return self.game.program.asks[ask - 1] if ask and not self.is_over else None
+
+    def evaluate(self, expression: str) -> Value:
+        """The value of an expression of the rule language. Raises `LoadError`, `RuleError` or, in a view, `Hidden`."""
+        kind, node = self.game.compiled.expression(parse_expression(expression, "expression"), self._me)
+        return self.value(kind, self._compute(node))
+
+    def value(self, kind: Type, raw: int) -> Value:
+        """Name a raw value. A piece goes by the kind that it has now, or `?` if that is hidden."""
+        if isinstance(kind, SetType):
+            return _collection(kind, raw, [self.value(kind.member, member) for member in kind.members(raw)])
+        for pieces in self.game.program.pieces:
+            if pieces.type is kind and pieces.kind.address is not None and not pieces.numbered and raw != abi.NONE:
+                try:
+                    return Value(kind, raw, pieces.kinds.show(self._memory[pieces.kind.address + raw]))
+                except Hidden:
+                    return Value(kind, raw, "?")
+        return Value(kind, raw, kind.show(raw))
+
+    def readings(self) -> list[Reading]:
+        """Every var and zone that can change."""
+        return [
+            self._reading(variable, instance, keys, address)
+            for variable in self.game.program.variables
+            for instance, (keys, address) in enumerate(variable.addresses())
+        ]
+
+    def _reading(self, variable: Variable, instance: int, raw_keys: tuple[int, ...], address: int) -> Reading:
+        keys = tuple(map(self.value, variable.keys, raw_keys))
+        name = self._instance_name(variable, keys)
+        try:
+            value = self.value(variable.type, read_value(self._memory, address, variable.type))
+        except Hidden:
+            return Reading(variable, name, keys, None, self._hidden_size(variable, instance) if variable.zone else None)
+        if variable.zone == "ordered":
+            heights = next(p.heights for p in self.game.program.pieces if p.type is _member(variable.type)) or 0
+            pile = sorted(value.members, key=lambda piece: -self._memory[heights + piece.raw])
+            value = _collection(value.type, value.raw, pile)
+        return Reading(variable, name, keys, value, len(value.members) if variable.zone else None)
+
+    def _instance_name(self, variable: Variable, keys: tuple[Value, ...]) -> str:
+        subject, _, name = variable.name.rpartition(".")
+        inputs = keys[1:] if subject else keys
+        name += f"({', '.join(map(str, inputs))})" if inputs else ""
+        if not subject:
+            return name
+        if variable.keys[0].labels is None:
+            return f"{name} of {subject} {keys[0]}"
+        owners = [p.owner for p in self.game.program.pieces if p.type is variable.keys[0] and p.owner]
+        if owners and owners[0].address is None:
+            return f"{name} of seat {owners[0].initial[keys[0].raw]}'s {keys[0]}"
+        return f"{name} of {keys[0]}"
+
+    def marks(self) -> list[Mark]:
+        """What the looks draw, bottom first. A mark or a hint that rests on a secret is left out."""
+        return [
+            mark
+            for look in self.game.program.looks
+            for bound in self._choices(look, {})
+            if (mark := self._mark(look, bound))
+        ]
+
+    def _choices(self, look: Look, bound: dict[Local, int]) -> Iterator[dict[Local, int]]:
+        if len(bound) == len(look.choices):
+            yield bound
+            return
+        local, _, members = look.choices[len(bound)]
+        for bit in ones(self._attempt(members, bound) or 0):
+            yield from self._choices(look, bound | {local: local.sort.low + bit})
+
+    def _mark(self, look: Look, bound: dict[Local, int]) -> Mark | None:
+        raws = {name: self._attempt(node, bound) for name, (_, node) in look.hints.items()}
+        hints = {n: self.value(look.hints[n][0], raw) for n, raw in raws.items() if raw is not None and raw != abi.NONE}
+        cells = tuple(ones(hints.pop("at").raw)) if "at" in hints else None
+        if ("at" in raws and not cells) or ("side" in raws and "side" not in hints):
+            return None
+        arguments = tuple(self.value(kind, bound[local]) for local, kind, _ in look.choices)
+        owner, side = (hints.pop(name).raw if name in hints else None for name in ("owner", "side"))
+        glyph, label, colour, fill = (str(hints.pop(n, "")) or None for n in ("glyph", "label", "colour", "fill"))
+        return Mark(look.name, arguments, cells, owner, side, glyph, label, colour, fill, hints)
+
+    def _attempt(self, node: Node, bound: Mapping[Local, int]) -> int | None:
+        """A look never affects play, so a hint with no value (a field of `none`, say) is simply not drawn."""
+        try:
+            return self._compute(node, bound)
+        except (Hidden, RuleError):
+            return None
+
+    def _compute(self, node: Node, bound: Mapping[Local, int] | None = None) -> int:
+        return self.game.interpreter.evaluate(self.game.compiled.optimised(node), self._memory, bound or {})
+
+    def __str__(self) -> str:
+        return str(service("text")(self))
+
+    def _repr_html_(self) -> str:
+        return str(service("html")(self))
+
+
+def _member(kind: Type) -> Scalar:
+    return kind.member if isinstance(kind, SetType) else kind
+
+
+def _collection(kind: Type, raw: int, members: list[Value]) -> Value:
+    return Value(kind, raw, "{" + ",".join(map(str, members)) + "}", tuple(members))
+
+
+def hidden_addresses(variables: Sequence[Variable], sight: Sequence[int]) -> set[int]:
+    """The addresses whose words a sight leaves out."""
+    return {
+        address + word
+        for variable in variables
+        if variable.veils is not None
+        for instance, (_, address) in enumerate(variable.addresses())
+        if sight[variable.veils + instance]
+        for word in range(words_of(variable.type))
+    }

@@ -1,0 +1,129 @@
+"""Running the scenarios that rule files hold."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from attrs import evolve, frozen
+
+from rulekit.checker import Script
+from rulekit.engine.machine import blank_words
+from rulekit.errors import DiagnosedError, IllegalMove, RuleError, RulekitError
+from rulekit.language import scenario_rules, syntax
+from rulekit.play.game import Game
+from rulekit.play.position import Value
+from rulekit.play.state import State, Step, advance, edited
+from rulekit.play.tape import unused_outcomes
+from rulekit.program import abi
+from rulekit.source import Diagnostic
+
+
+@frozen
+class Verdict:
+    scenario: syntax.Scenario
+    failures: tuple[Diagnostic, ...]  # empty if it passed
+    state: State | None  # where it stopped
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+
+def run_scenarios(game: Game) -> Iterator[Verdict]:
+    """Run the scenarios of every file of a variant, each on its own rules and params, with the game's engine."""
+    return (run_scenario(game, scenario) for scenario in game.rules.scenarios)
+
+
+def run_scenario(game: Game, scenario: syntax.Scenario) -> Verdict:
+    trial, place = None, scenario.span
+    try:
+        trial = _Trial(game, scenario)
+        for statement in trial.statements:
+            place = statement.span
+            trial.run(statement)
+    except DiagnosedError as error:
+        return Verdict(scenario, error.diagnostics, trial and trial.state)
+    except RulekitError as error:
+        return Verdict(scenario, (Diagnostic(str(error), place),), trial and trial.state)
+    return Verdict(scenario, (), trial.state)
+
+
+class _Trial:
+    def __init__(self, base: Game, scenario: syntax.Scenario) -> None:
+        rules = evolve(scenario_rules(base.rules, scenario), scenarios=())
+        params = {param.path.rpartition(".")[2]: param.value for param in scenario.params}
+        game = Game(evolve(base.variant, params=params), rules, base.engine, editable=True)  # type: ignore[arg-type]
+        self.statements, self.queue = list(scenario.body), []
+        while self.statements and isinstance(first := self.statements[0], syntax.Chance):
+            self.queue += [outcome.value for outcome in first.outcomes]
+            del self.statements[0]
+        blank = Step(game, None, None, None, blank_words(game.program.state_words), (), (abi.stream_key(0, 0, None), 0))
+        self.state = State(advance(game.machine, blank, None, self.queue, spare=True))
+        self.queue = unused_outcomes(game.machine, self.queue)
+        self.script = Script(game.compiled, self.reported, self.refused)
+        self.remarks: list[str] = []
+
+    def run(self, statement: syntax.Statement) -> None:
+        state, script = self.state, self.script
+        match statement:
+            case syntax.Chance():
+                self.queue += [outcome.value for outcome in statement.outcomes]
+            case syntax.Play():
+                for move in statement.moves:
+                    self.play(move)
+            case syntax.Expect():
+                self.expect(statement.condition)
+            case syntax.Let():
+                kind, node = script.expression(statement.value, state._me)
+                script.bind(statement.name, kind, node, state._compute(node))
+            case _:
+                state.last = edited(state.last, script.edit((statement,), state._me), self.queue)
+                self.queue = unused_outcomes(state.game.interpreter, self.queue)
+
+    def play(self, text: syntax.Text) -> None:
+        state = self.state
+        try:
+            move = state._legal(text.value)
+        except IllegalMove:
+            move = None
+        if move is None:
+            reason = state.why_not(text.value)
+            assert reason
+            related = ((f"refused by `{reason.clause}`", reason.span),) if reason.span else ()
+            legal = [str(move) for move in state.legal_moves()]
+            hint = f"Seat {state.player} can play: {', '.join(legal[:12])}{', …' if legal[12:] else ''}"
+            message = f"This move is not legal. {reason.reason}"
+            raise RuleError(Diagnostic(message, text.span, hint if legal else None, related))
+        state.last = advance(state.game.machine, state.last, move, self.queue, spare=True)
+        self.queue = unused_outcomes(state.game.machine, self.queue)
+
+    def expect(self, condition: syntax.Expr) -> None:
+        if isinstance(condition, syntax.Binary) and condition.operator == "and":
+            self.expect(condition.left)
+            self.expect(condition.right)
+            return
+        self.remarks = []
+        if self.state._compute(self.script.condition(condition, self.state._me)):
+            return
+        for part in condition.operands if isinstance(condition, syntax.Comparison) else ():
+            if (value := self.value_of(part)) and value.text != part.span.text.replace(" ", ""):
+                self.remarks.append(f"`{part.span.text}` is {value}.")
+        raise RuleError(Diagnostic("This does not hold.", condition.span, "\n".join(self.remarks) or None))
+
+    def value_of(self, part: syntax.Expr) -> Value | None:
+        try:
+            kind, node = self.script.expression(part, self.state._me)
+            return self.state.value(kind, self.state._compute(node))
+        except RulekitError:
+            return None  # a name that two types share means nothing away from its comparison
+
+    def reported(self, expected: list[str]) -> bool:
+        made = [str(report) for report in self.state.last.reports if report.event.kind == "report" and report.audience]
+        self.remarks.append(f"The last move reported: {', '.join(made) or 'nothing'}.")
+        return Counter(" ".join(text.split()) for text in expected) == Counter(made)
+
+    def refused(self, move: str, clause: str | None) -> bool:
+        if not self.state.is_over and clause is None:
+            self.state.game.notation.codes(move)  # a typing mistake must not pass for a refusal
+        reason = self.state.why_not(move)
+        self.remarks.append(f"`{move}` is refused: {reason}" if reason else f"`{move}` is legal.")
+        return reason is not None and clause in (None, reason.clause)

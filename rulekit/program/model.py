@@ -1,0 +1,186 @@
+"""What a compiled game consists of. Sentences have their params filled in."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import Literal
+
+from attrs import field, frozen
+
+from rulekit.geometry import Board
+from rulekit.program import abi
+from rulekit.program.ir import Function, Local, Node
+from rulekit.program.types import Scalar, Type, words_of
+from rulekit.source import Span
+
+
+@frozen(eq=False)
+class Named:
+    """A clause or a member, for people."""
+
+    name: str  # its whole path
+    sentence: str | None
+    span: Span = field(repr=False)
+
+
+@frozen(eq=False)
+class Param(Named):
+    type: Type | None  # None for a file
+    low: int  # the range, if it is a number
+    high: int
+    subject: Scalar | None  # `seat`, for a `seat.` param. Its name leaves that out, as users write it
+    values: tuple[str, ...]  # as they print: one, or one for each value of the subject
+    is_default: bool
+
+
+@frozen(eq=False)
+class Variable(Named):
+    """A var or a zone. It has an instance for each choice of its keys: the subject, if it is a field, then inputs."""
+
+    keys: tuple[Scalar, ...]
+    type: Type
+    initial: tuple[int, ...]  # by instance
+    address: int | None  # None if no rule ever changes it, so that it takes no room in a state
+    zone: Literal["plain", "ordered"] | None
+    veils: int | None  # the address in a sight of its first veil word, if a secret covers it
+
+    @property
+    def instances(self) -> int:
+        return prod(key.size for key in self.keys)
+
+    def addresses(self) -> Iterator[tuple[tuple[int, ...], int]]:
+        """The keys and the address of each instance."""
+        if self.address is not None:
+            for n, keys in enumerate(product(*(key.values for key in self.keys))):
+                yield keys, self.address + n * words_of(self.type)
+
+
+@frozen(eq=False)
+class Pieces(Named):
+    type: Scalar  # its labels are the names of the pieces as they start
+    kinds: Scalar
+    numbered: bool
+    has_copies: bool  # if so, moves and events hold kinds in place of pieces
+    kind: Variable
+    owner: Variable | None
+    heights: int | None  # the address of a word for each piece; in an ordered zone, the highest is on top
+
+
+@frozen(eq=False)
+class Argument:
+    """An argument of an action: the field of `bits` bits at `shift` in a move code holds its value, less `low`."""
+
+    name: str
+    type: Scalar
+    low: int
+    high: int
+    shift: int
+    bits: int
+    pieces: Pieces | None  # what it stands for, if it is a piece. With copies, `type` is that of their kinds
+    secret: bool
+
+    def value(self, code: int) -> int:
+        return (code >> self.shift & (1 << self.bits) - 1) + self.low
+
+
+@frozen(eq=False)
+class Action(Named):
+    arguments: tuple[Argument, ...]
+    secret: bool  # a secret covers the whole action
+
+
+@frozen(eq=False)
+class Test(Named):
+    """One thing that a move must satisfy: a condition, or that an argument is in its set."""
+
+    holds: Node
+    argument: int | None = None
+
+
+@frozen(eq=False)
+class Offer:
+    """An action as one `ask` offers it. Its tests read the arguments and the frame."""
+
+    action: int
+    arguments: tuple[Local, ...]
+    tests: tuple[Test, ...]
+
+
+@frozen(eq=False)
+class Ask(Named):
+    """A place where play waits. It goes by the name of the step that it belongs to."""
+
+    offers: tuple[Offer, ...]
+    me: Node
+    frame: Mapping[Local, Node]  # the values that the rules hold while they wait, and how to load each from the state
+
+
+@frozen(eq=False)
+class Event(Named):
+    kind: Literal["report", "reveal", "chance"]
+    types: tuple[Type, ...]  # a report's inputs; a reveal's keys and then its value; chance's outcome and two numbers
+    secret: bool = False
+
+    @property
+    def words(self) -> int:
+        return sum(map(words_of, self.types))
+
+
+@frozen(eq=False)
+class Look(Named):
+    choices: tuple[tuple[Local, Scalar, Node], ...]  # each with its set, in which bit 0 is the local's lowest value
+    hints: Mapping[str, tuple[Type, Node]]
+
+
+@frozen(eq=False)
+class Track(Named):
+    """A look that says where each piece of a type is, and whose it is. A deduction chart follows it."""
+
+    pieces: Pieces
+
+
+@frozen(eq=False)
+class Fault:
+    """A rule error that the program can raise. `{value}` in the message stands for the value at fault."""
+
+    message: str
+    span: Span | None
+    hint: str | None = None
+    kind: Literal["rule", "loop", "no move", "chance"] = "rule"
+
+
+@frozen(eq=False, repr=False)
+class Program:
+    seats: int
+    board: Board | None
+    types: Mapping[str, Scalar]  # `seat`, `cell`, `direction` and every declared type
+    params: tuple[Param, ...]
+    pieces: tuple[Pieces, ...]
+    variables: tuple[Variable, ...]
+    actions: tuple[Action, ...]
+    asks: tuple[Ask, ...]
+    events: tuple[Event, ...]  # the reports come first
+    endings: tuple[Named, ...]
+    scores: tuple[Named, ...]
+    metrics: tuple[Named, ...]  # a field has one for each subject: `shots@0`, `shots@1`
+    looks: tuple[Look, ...]
+    tracks: tuple[Track, ...]
+    player: Named  # what the agent `default` means
+    chance_types: tuple[Scalar, ...]
+    has_secrets: bool
+    state_words: int
+    sight_words: int
+    faults: Sequence[Fault]  # grows as more is compiled
+    entry: Callable[[abi.Entry], Function]  # each is optimised when it is first asked for
+
+    @property
+    def reports(self) -> tuple[Event, ...]:
+        return tuple(event for event in self.events if event.kind == "report")
+
+    @property
+    def row_words(self) -> int:
+        return abi.ROW_HEADER + len(self.metrics) + len(self.actions) + len(self.reports)
+
+    @property
+    def batch_games(self) -> int:
+        return abi.ROWS_WORDS // self.row_words
