@@ -1,0 +1,1 @@
+"""Computer players that see only their own seat's log, deduction charts, and saved games."""

@@ -1,0 +1,60 @@
+"""Playing many games. Each game depends on the rules, the agents, the seed and its own number, and on nothing else."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulekit import limits
+from rulekit.agents.results import Batch, Detail, in_game
+from rulekit.agents.spec import resolve_agents, resolve_specs, split_agents, styles
+from rulekit.engine.machine import blank_words
+from rulekit.errors import RulekitError
+from rulekit.play import Game, State
+from rulekit.program import abi
+
+__all__ = ["Batch", "Detail", "play_games", "replay_game", "resolve_agents", "split_agents", "styles"]
+
+
+def play_games(
+    game: Game, agents: str | Sequence[str], seed: int, first: int, count: int, *, detail: bool = False
+) -> Batch:
+    """Play games `first` to `first + count - 1`. Threads may call this at once, and compiled players release the GIL.
+
+    `detail` fills in `Batch.detail`, and does not change the games. A `RuleError` names the game and the seed.
+    """
+    specs = resolve_specs(game, agents)
+    if not detail and all(spec.name == "random" for spec in specs):
+        return _random_games(game, seed, first, count)
+    from rulekit.agents.runner import run_games
+
+    return run_games(game, specs, seed, first, count, detail=detail)
+
+
+def replay_game(game: Game, agents: str | Sequence[str], seed: int, number: int) -> State:
+    """The very game that `play_games` plays under this number, with its history."""
+    specs, state = resolve_specs(game, agents), game.start(seed, number=number)
+    if all(spec.name == "random" for spec in specs):
+        while state.player is not None and state.last.number < limits.GAME_MOVES:
+            state.play(state.random_move(abi.mix(abi.stream_key(seed, number, state.player), state.last.number)))
+        return state
+    from rulekit.agents.runner import moves_of_game
+
+    for code in moves_of_game(game, specs, seed, number):
+        state.play(game.notation.move(code))
+    return state
+
+
+def _random_games(game: Game, seed: int, first: int, count: int) -> Batch:
+    """The engine plays these by itself, so they need no search code."""
+    program, machine = game.program, game.new_machine()
+    width, state = program.row_words, blank_words(program.state_words)
+    rows, written = np.empty((count, width), np.int64), np.frombuffer(machine.work, np.int64)[abi.ROWS :]
+    machine.work[abi.SEED] = abi.signed(seed)
+    for done in range(0, count, program.batch_games):
+        games = min(program.batch_games, count - done)
+        try:
+            machine.run(abi.Entry.BATCH, state, first + done, games)
+        except RulekitError as error:
+            raise in_game(error, seed, machine.work[abi.GAME]) from None
+        rows[done : done + games] = written[: games * width].reshape(games, width)
+    return Batch.of_rows(program, first, rows)
