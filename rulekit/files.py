@@ -4,6 +4,9 @@ import codecs
 import os
 import re
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +31,8 @@ _JAPANESE = re.compile(
 )
 _NOT_WESTERN = re.compile(r"[^\x00-\x7f]{4}")
 
+_confines: ContextVar[Path | None] = ContextVar("confines", default=None)
+
 
 def bundled(folder: str) -> Path:
     """`grammar` or `variants`: inside the package in a wheel, and beside it in a checkout."""
@@ -44,10 +49,24 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("rulekit")
 
 
+@contextmanager
+def confined(folder: PathLike) -> Iterator[None]:
+    """Within this, only bundled files and those under `folder` can be read, wherever a link may point."""
+    token = _confines.set(Path(os.path.realpath(folder)))
+    try:
+        yield
+    finally:
+        _confines.reset(token)
+
+
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
     """The contents of an ordinary file of at most `limit` bytes."""
     shown = os.fspath(path)
     try:
+        if (folder := _confines.get()) and not any(
+            Path(os.path.realpath(path)).is_relative_to(root) for root in (folder, bundled("variants"))
+        ):
+            raise fault(f"`{shown}` is outside the folder that may be read.")
         mode = os.stat(path).st_mode
         if not stat.S_ISREG(mode):  # to open a pipe or a device could block for ever
             raise fault(f"`{shown}` is {'a folder' if stat.S_ISDIR(mode) else 'a pipe or a device'}, not a file.")

@@ -180,10 +180,14 @@ def _converter() -> cattrs.Converter:
     converter.register_structure_hook_factory(attrs.has, for_class)
     converter.register_structure_hook_factory(_is_list, for_list)
     converter.register_structure_hook_factory(is_mapping, for_table)
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) in (Union, UnionType), one_of)
+    converter.register_structure_hook_func(_is_union, one_of)
     for plain in _WORDS:
         converter.register_structure_hook(plain, _scalar)
     return converter
+
+
+def _is_union(kind: Any) -> bool:
+    return get_origin(kind) in (Union, UnionType)
 
 
 def _is_list(kind: Any) -> bool:

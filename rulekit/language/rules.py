@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Literal, TypeVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 from rulekit.language.syntax import Clause, Scenario
+from rulekit.language.written import File
 from rulekit.source import Diagnostic, Source, Span
 
 C = TypeVar("C", bound=Clause)
@@ -31,6 +32,17 @@ class Removal:
     span: Span  # of the `remove`
 
 
+@frozen
+class Change:
+    """What one file did to one clause, member, row or column. A cell's path is `table.row.column`."""
+
+    path: str
+    home: Source  # of the thing changed
+    verb: Literal["added", "replaced", "wrapped", "widened", "moved", "removed"]
+    file: Origin
+    span: Span
+
+
 @frozen(eq=False)
 class Rules:
     game: Origin
@@ -40,6 +52,12 @@ class Rules:
     removals: tuple[Removal, ...]
     sees: Mapping[Source, frozenset[Source]]  # for each file, those whose names it may use, itself included
     warnings: tuple[Diagnostic, ...] = ()
+    changes: tuple[Change, ...] = ()  # in the order in which they apply
+    # Independent wraps `old + x` and `old - y` agree on numbers but clash on sets, and only the checker knows which:
+    # the clash to report if the `Binary` with this span turns out to be a set.
+    set_clashes: Mapping[Span, Diagnostic] = field(factory=dict)
+    written: tuple[File, ...] = ()  # the files before the merge, from which a scenario's rules are made
+    maps: Mapping[str, File] = field(factory=dict)  # by the name of the `file` param
 
     def of(self, kind: type[C]) -> list[C]:
         return [clause for clause in self.clauses if isinstance(clause, kind)]

@@ -1,0 +1,26 @@
+"""The rule language: from the name of a variant to its merged rules.
+
+variant ─ loader ─▶ files ─ scanner, parser ─▶ syntax trees ─ merge ─▶ Rules
+"""
+
+from rulekit.files import confined
+from rulekit.language.catalogue import Listing, bundled_files
+from rulekit.language.loader import is_file_param, load_rules, read_file, scenario_rules
+from rulekit.language.parser import parse_expression, parse_statements
+from rulekit.language.rules import Rules
+from rulekit.language.variant import Variant, parse_variant
+
+__all__ = [
+    "Listing",
+    "Rules",
+    "Variant",
+    "bundled_files",
+    "confined",
+    "is_file_param",
+    "load_rules",
+    "parse_expression",
+    "parse_statements",
+    "parse_variant",
+    "read_file",
+    "scenario_rules",
+]

@@ -1,0 +1,62 @@
+"""The parts of a file that do not outlive the merge: its header and its amendments."""
+
+from pathlib import Path as FilePath
+from typing import Literal
+
+from attrs import frozen
+
+from rulekit.language.syntax import Clause, Expr, Name, Node, Path, Scenario
+from rulekit.source import Source
+
+LANGUAGE = 1  # the newest version that a header may ask for
+FileKind = Literal["game", "rule", "library", "map"]
+
+
+@frozen(eq=False)
+class Header(Node):
+    kind: FileKind
+    name: str
+    amends: Name | None
+    sentence: str
+
+
+@frozen(eq=False)
+class Use(Node):
+    names: tuple[Name, ...]
+
+
+@frozen(eq=False)
+class Replace(Node):
+    clause: Clause
+    has_body: bool  # if not, the clause holds a stand-in, and only its place or its sentence changes
+
+
+@frozen(eq=False)
+class ReplaceLet(Node):
+    path: Path
+    value: Expr
+
+
+@frozen(eq=False)
+class Remove(Node):
+    paths: tuple[Path, ...]
+
+
+Item = Clause | Replace | ReplaceLet | Remove
+
+
+@frozen(eq=False)
+class File:
+    source: Source
+    location: FilePath  # absolute, so that it outlasts a change of the working directory
+    header: Header
+    uses: tuple[Name, ...]
+    items: tuple[Item, ...]
+    scenarios: tuple[Scenario, ...]
+
+
+@frozen(eq=False)
+class Cell(Node):
+    """One cell of a table, while the merge amends it."""
+
+    value: Expr
