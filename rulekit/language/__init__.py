@@ -5,8 +5,10 @@ variant ─ loader ─▶ files ─ scanner, parser ─▶ syntax trees ─ merg
 
 from rulekit.files import confined
 from rulekit.language.catalogue import Listing, bundled_files
+from rulekit.language.fingerprints import fingerprint
 from rulekit.language.loader import is_file_param, load_rules, read_file, scenario_rules
 from rulekit.language.parser import parse_expression, parse_statements
+from rulekit.language.printer import show
 from rulekit.language.rules import Rules
 from rulekit.language.variant import Variant, parse_variant
 
@@ -16,6 +18,7 @@ __all__ = [
     "Variant",
     "bundled_files",
     "confined",
+    "fingerprint",
     "is_file_param",
     "load_rules",
     "parse_expression",
@@ -23,4 +26,5 @@ __all__ = [
     "parse_variant",
     "read_file",
     "scenario_rules",
+    "show",
 ]

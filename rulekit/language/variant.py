@@ -40,9 +40,7 @@ class Variant:
     params: Mapping[str, Value] = field(factory=dict, converter=_values, hash=False)
 
     def __str__(self) -> str:
-        words = (
-            f"{name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in self.params.items()
-        )
+        words = (f"{name}={spelled(value)}" for name, value in self.params.items())
         return "+".join((self.game, *self.rules)) + (f":{','.join(words)}" if self.params else "")
 
     def to_toml(self, folder: PathLike | None = None) -> str:
@@ -67,6 +65,10 @@ class _VariantFile:
     game: str
     rules: tuple[str, ...] = ()
     params: dict[str, int | bool | str] = field(factory=dict)
+
+
+def spelled(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def is_path(word: str) -> bool:

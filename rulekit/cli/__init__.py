@@ -1,0 +1,84 @@
+"""The `rulekit` command. Each command imports what it needs when it runs, so that `--help` and `list` start at once."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from rulekit.errors import RulekitError
+from rulekit.source import printable
+
+_HELP = """Tabletop games as rule files: write a house rule, and measure what it changes.
+
+A VARIANT is a game, any house rules, and any params. A path may stand for any name.
+
+\b
+  kaisen+torpedo-limit:torpedoes=12
+  kaisen+./my-rule.rk
+  friday-night.toml
+"""
+
+
+def build_app() -> typer.Typer:
+    # Rich's markup is off, since messages quote users' text, in which [brackets] are just brackets.
+    app = typer.Typer(
+        name="rulekit",
+        help=_HELP,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_options)
+    for name in ("authoring", "lab", "agents", "workbench"):
+        if find_spec(f"rulekit.cli.{name}"):
+            import_module(f"rulekit.cli.{name}").register(app)
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"rulekit {version('rulekit-games')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and exit with 0 for success, 1 for a fault in the rules or the input, or 2 for a wrong call."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a terminal may not have every character that a file has
+    try:
+        try:
+            build_app()(args=arguments, prog_name="rulekit")
+        finally:
+            sys.stdout.flush()
+    except RulekitError as error:
+        _fail(str(error))
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        _fail(f"error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _fail(message: str) -> None:
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
+    sys.exit(1)
