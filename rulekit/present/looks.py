@@ -71,7 +71,8 @@ class Looks:
             if mark.at is not None:
                 self.placed.append(Placed(mark.at, _style(mark), subject, mark.side, about))
             else:
-                key = (about, None if about or not subject else type_name(subject.type), subject and subject.raw)
+                kind = None if about or subject is None else type_name(subject.type)
+                key = (about, kind, None if subject is None else subject.raw)
                 self._styles[key] = self._styles[key].under(_style(mark))
         styles = (*self._styles.values(), *(mark.style for mark in self.placed))
         self.played = {action for style in styles for action in style.plays or ()}
@@ -195,14 +196,19 @@ def _style(mark: Mark) -> Style:
     )
 
 
-@lru_cache(maxsize=8)
-def _names_read_by_looks(rules: Rules) -> frozenset[str]:
-    """A set that a look reads, even through a def, is on the table already and need not be listed as well."""
+def names_read(rules: Rules, clauses: Sequence[syntax.Clause]) -> set[str]:
+    """Every name that the clauses read, even through defs. Fields go by their last part."""
     defs = {short_name(clause.path): clause for clause in rules.of(syntax.Def)}
-    pending: list[syntax.Node] = list(rules.of(syntax.Look))
+    pending = list(clauses)
     names: set[str] = set()
     while pending:
         found = {node.text for node in syntax.walk(pending.pop()) if isinstance(node, syntax.Name)} - names
         names |= found
         pending += [defs[name] for name in found & defs.keys()]
-    return frozenset(names)
+    return names
+
+
+@lru_cache(maxsize=8)
+def _names_read_by_looks(rules: Rules) -> frozenset[str]:
+    """A set that a look reads is on the table already, and need not be listed as well."""
+    return frozenset(names_read(rules, rules.of(syntax.Look)))

@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from attrs import evolve
 
 from rulekit.geometry import Board
-from rulekit.play import Position
+from rulekit.play import Position, Value
 from rulekit.present import faces
 from rulekit.present.board import BoardPicture
 from rulekit.present.colours import FELT, GOLD, PAPER, blend, ink_on
 from rulekit.present.faces import CARD_HEIGHT, CARD_WIDTH
-from rulekit.present.looks import Placed, spoken, type_name
+from rulekit.present.looks import Placed, member_type, members, spoken, type_name
 from rulekit.present.svg import NOTHING, Box, column, flow, label, picture, row, safe, tag
 from rulekit.present.tableau import Face, Figure, Heap, Place, Post, Tableau
 
@@ -57,6 +57,18 @@ class Scene:
         whole = self._board_game() if self.tableau.sides else self._table_game()
         whole = whole.padded(14, 14).on(rx=12, fill=self.background)
         return picture(whole, self.tableau.status, role="group" if self.clickable else "img")
+
+    def boards_svg(self) -> str:
+        boards = flow([self._board(side, 420 / len(self.tableau.sides) ** 0.5) for side in self.tableau.sides], 900, 10)
+        return picture(column([boards, self._legend(boards.width)], 6).padded(8, 8).on(rx=8, fill=PAPER), "The board")
+
+    def pieces_svg(self, value: Value) -> str | None:
+        """None unless the value is some pieces."""
+        if not self.looks.pieces_of(member_type(value.type)) or not members(value):
+            return None
+        return picture(
+            row((self._drawn(self.tableau.face(piece)) for piece in members(value)), 5).padded(1, 1), value.text
+        )
 
     def _board_game(self) -> Box:
         tableau = self.tableau

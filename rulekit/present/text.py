@@ -151,7 +151,7 @@ def _grid(board: Board, cells: Sequence[Text]) -> list[Text]:
 def _links(board: Board, width: int) -> dict[tuple[int, int], Text]:
     """The links of a graph that run along a row or a column. Rows are two lines apart."""
     assert board.places
-    slots = {}
+    slots: dict[tuple[int, int], Text] = {}
     for a, b in (pair for line in board.lines for pair in pairwise(line)):
         (x0, y0), (x1, y1) = sorted((board.places[a], board.places[b]))
         if x0 == x1:

@@ -1,0 +1,198 @@
+"""`serve`, `play`, `eval` and `rulebook`: the commands for trying a game by hand."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rulekit.errors import RulekitError
+
+if TYPE_CHECKING:
+    from rulekit.play import Game, State
+
+_VARIANT = "A game, with any house rules and params."
+_Variant = Annotated[str, typer.Argument(metavar="VARIANT", help=_VARIANT)]
+_AnyVariant = Annotated[str | None, typer.Argument(metavar="[VARIANT]", help=_VARIANT)]
+_Agents = Annotated[
+    str | None,
+    typer.Option(
+        metavar="A,B",
+        help="Who plays each seat: `human` or an agent. A single agent is your opponent, and a single `human` is "
+        "pass-and-play.  [default: human,default]",
+    ),
+]
+_Seed = Annotated[int | None, typer.Option(help="Fixes chance and the agents.")]
+
+
+class Engine(StrEnum):
+    native = "native"
+    interpreter = "interpreter"
+
+
+class Format(StrEnum):
+    markdown = "markdown"
+    html = "html"
+
+
+_Engine = Annotated[Engine, typer.Option(help="The engine that runs the rules.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)
+    app.command()(play)
+    # An expression may begin with a minus sign.
+    app.command("eval", context_settings={"ignore_unknown_options": True})(evaluate)
+    app.command()(rulebook)
+
+
+def serve(
+    variant: _AnyVariant = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="[default: 8765, or any if that is busy]")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser, when run from a terminal.")] = True,
+    agents: _Agents = None,
+    seed: _Seed = None,
+    engine: _Engine = Engine.native,
+) -> None:
+    """Open the browser workbench, for the bundled games and those under this folder."""
+    import sys
+    import threading
+    import webbrowser
+
+    from rulekit.source import printable
+    from rulekit.web import app
+    from rulekit.web.bench import Bench
+
+    def announce(address: str) -> None:
+        print(f"The workbench is at {address} (Ctrl+C stops it).", flush=True)
+        if browser and sys.stdout.isatty():
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+    bench = Bench(Path.cwd(), variant, players=_players(agents), seed=seed, engine=engine.value)
+    if bench.error:
+        print(*map(printable, bench.error.split("\n")), sep="\n", file=sys.stderr)
+    with suppress(KeyboardInterrupt):
+        app.serve(bench, port, announce)
+
+
+def play(
+    variant: _AnyVariant = None,
+    agents: _Agents = None,
+    seed: _Seed = None,
+    record: Annotated[Path | None, typer.Option(help="Go on with a saved game, instead of naming a variant.")] = None,
+    engine: _Engine = Engine.native,
+) -> None:
+    """Play in the terminal."""
+    from rich.console import Console
+
+    import rulekit
+    from rulekit.present.match import Match
+    from rulekit.present.terminal import Terminal
+
+    if (variant is None) == (record is None):
+        raise typer.BadParameter("Name either a VARIANT or a saved game with --record.")
+    saved = rulekit.Record.load(record).replay(engine=engine.value) if record else None
+    match = Match(saved.game if saved else rulekit.load(variant or "", engine=engine.value), _players(agents), seed)
+    match.state = saved or match.state
+    with suppress(ImportError):
+        import readline  # noqa: F401 (gives `input` line editing and a history)
+    Terminal(match, Console(highlight=False)).run()
+
+
+def evaluate(
+    variant: _Variant,
+    expressions: Annotated[list[str], typer.Argument(metavar="EXPR...", help="Expressions of the rule language.")],
+    moves: Annotated[
+        list[str] | None, typer.Option("--moves", "-m", help="Moves to make first, parted by `;`.")
+    ] = None,
+    record: Annotated[Path | None, typer.Option(help="Start from the moves of a saved game.")] = None,
+    at: Annotated[int | None, typer.Option(min=0, help="Stop after so many of the record's moves.")] = None,
+    edit: Annotated[list[str] | None, typer.Option(help="A statement that changes the position, last of all.")] = None,
+    seat: Annotated[int | None, typer.Option(help="Be this seat, and see only what it sees.")] = None,
+    seed: Annotated[int, typer.Option(help="Fixes chance.")] = 0,
+    svg: Annotated[Path | None, typer.Option(help="Also save a picture, with the last set of cells lit.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each value as a line of JSON.")] = False,
+) -> None:
+    """Evaluate expressions in a position. A set of cells is drawn on the board."""
+    import json
+
+    from rich.console import Console
+
+    import rulekit
+    from rulekit.files import write_atomically
+    from rulekit.present.looks import members, type_name
+    from rulekit.present.scene import position_svg
+    from rulekit.present.tableau import Tableau
+    from rulekit.present.text import board_in_colour
+    from rulekit.source import printable
+
+    if at is not None and record is None:
+        raise typer.BadParameter("--at needs --record.")
+    if strays := [word for word in expressions if word.startswith("--")]:
+        raise typer.BadParameter(f"There is no option {printable(strays[0])}.")
+    game = rulekit.load(variant, engine="interpreter", editable=bool(edit))
+    state = _recorded(game, record, at, seed) if record else game.start(seed)
+    for move in (move for given in moves or () for move in given.split(";") if move.strip()):
+        state.play(move)
+    for statement in edit or ():
+        state.edit(statement)
+    position = state if seat is None else state.view(seat)
+    values = [position.evaluate(expression) for expression in expressions]
+    cells: list[str] = []
+    for expression, value in zip(expressions, values, strict=True):
+        is_drawn = type_name(value.type) == "cell"
+        cells = [cell.text for cell in members(value)] if is_drawn else cells
+        if as_json:
+            plain = [member.python for member in value.members] if isinstance(value.python, frozenset) else value.python
+            print(json.dumps(plain, ensure_ascii=False))
+            continue
+        print(printable(f"{expression} = {value}" if len(values) > 1 else value.text))
+        if is_drawn:
+            Console(highlight=False).print(board_in_colour(Tableau(position), cells), soft_wrap=True)
+    if svg:
+        write_atomically(svg, position_svg(position, cells))
+
+
+def rulebook(
+    variant: _Variant,
+    form: Annotated[
+        Format | None, typer.Option("--format", help="[default: markdown, or html for an .html file]")
+    ] = None,
+    html: Annotated[bool, typer.Option("--html", help="Short for --format html.")] = False,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="Write to this file.")] = None,
+) -> None:
+    """Print the rules as a page for people, with the house rules' changes marked."""
+    import rulekit
+    from rulekit.files import write_atomically
+    from rulekit.present.rulebook import rulebook_html, rulebook_markdown
+
+    game = rulekit.load(variant, engine="interpreter")
+    if out and any(out.resolve() == file.location.resolve() for file in game.rules.written):
+        raise RulekitError(f"`{out}` is one of this variant's rule files. Choose another name.")
+    is_html = html or form is Format.html or (form is None and out and out.suffix.lower() in (".html", ".htm"))
+    page = rulebook_html(game) if is_html else rulebook_markdown(game)
+    if out:
+        write_atomically(out, page)
+    else:
+        print(page, end="")
+
+
+def _players(agents: str | None) -> Sequence[str]:
+    from rulekit.agents.spec import split_agents
+
+    return split_agents(agents) if agents else ()
+
+
+def _recorded(game: "Game", path: Path, at: int | None, seed: int) -> "State":
+    """The record's moves and chance under this game's rules, which need not be those that it was played by."""
+    import rulekit
+
+    opening, *steps = rulekit.Record.load(path).replay(engine="interpreter").history
+    if at is not None and at > len(steps):
+        raise RulekitError(f"`{path}` has only {len(steps)} moves.")
+    state = game.start(seed, opening.chance)
+    for step in steps[:at]:
+        state.play(str(step.move), step.chance)
+    return state

@@ -1,0 +1,130 @@
+"""A game between people and agents, as the terminal and the browser both run it."""
+
+import secrets
+from collections.abc import Sequence
+
+from rulekit.agents import agent
+from rulekit.agents.spec import resolve_agents
+from rulekit.errors import ChanceError, IllegalMove, RuleError, RulekitError
+from rulekit.play import Game, Move, State
+
+HUMAN = "human"
+
+_Script = list[tuple[str, tuple[str, ...]]]  # moves, each with its chance outcomes
+
+
+class Match:
+    def __init__(self, game: Game, players: Sequence[str] = (), seed: int | None = None) -> None:
+        """`players` has `human` or an agent for each seat, or just one to take every seat but the first."""
+        self.seed = secrets.randbits(48) if seed is None else seed
+        self.state = game.start(self.seed)
+        if len(players) <= 1:
+            players = [HUMAN, *[players[0] if players else "default"] * (game.seats - 1)]
+        if len(players) != game.seats:
+            raise RulekitError(f"{len(players)} players are named, but the seats of {game.name} are {game.seats}.")
+        self.players = list(players)
+        self._set_aside: _Script = []  # moves that changed rules did not allow, in case they change back
+        for seat, player in enumerate(players):
+            self.assign(seat, player)
+
+    @property
+    def game(self) -> Game:
+        return self.state.game
+
+    @property
+    def humans(self) -> list[int]:
+        return [seat for seat, player in enumerate(self.players) if player == HUMAN]
+
+    @property
+    def awaits_agent(self) -> bool:
+        return self.state.player is not None and self.players[self.state.player] != HUMAN
+
+    @property
+    def set_aside(self) -> int:
+        return len(self._set_aside)
+
+    def assign(self, seat: int, player: str) -> None:
+        if player != HUMAN:
+            resolve_agents(self.game, [player])
+        self.players[seat] = player
+
+    def play(self, move: Move | str) -> None:
+        """Make a move. A refusal says no more than the mover may know."""
+        if reason := self.state.view(self.state.player or 0).why_not(move):
+            raise IllegalMove(str(reason))
+        self.state.play(move)
+        self._set_aside = []
+
+    def advice(self, state: State) -> Move:
+        """What the seat's agent would play, or the game's own player for a human. It sees only that seat's view."""
+        if state.player is None:
+            raise IllegalMove("The game is over.")
+        view, player = state.view(state.player), self.players[state.player]
+        if len(moves := view.legal_moves()) == 1:
+            return moves[0]
+        return agent("default" if player == HUMAN else player, seed=self.seed + state.last.number).choose(view)
+
+    def undo(self) -> None:
+        """Take back the last move that a person made, and all that followed it."""
+        if not self.can_undo:
+            raise IllegalMove("There is no move to take back.")
+        while True:
+            seat = self.state.last.seat
+            self.state.undo()
+            if not self.humans or seat in self.humans:
+                break
+        self._set_aside = []
+
+    @property
+    def can_undo(self) -> bool:
+        return any(not self.humans or step.seat in self.humans for step in self.state.history[1:])
+
+    def adopt(self, game: Game, viewer: int) -> str | None:
+        """Play the game so far again under other rules. If it stops short, say why, as far as the viewer may know."""
+        opening, *steps = self.state.history
+        script = [(str(step.move), step.chance) for step in steps] + self._set_aside
+        state, stopped = game.start(self.seed), None
+        if state.last.chance != opening.chance:
+            state = _reopened(game, self.seed, opening.chance) or state
+        for move, chance in script:
+            if stopped := _replay(state, move, chance, viewer):
+                break
+        self.state, self._set_aside = state, script[state.last.number :]
+        players, self.players = self.players, [HUMAN] + ["default"] * (game.seats - 1)
+        for seat, player in enumerate(players[: game.seats]):
+            try:
+                self.assign(seat, player)
+            except RulekitError:
+                self.players[seat] = "default"
+        return stopped
+
+
+def _reopened(game: Game, seed: int, chance: tuple[str, ...]) -> State | None:
+    try:
+        return game.start(seed, chance)
+    except ChanceError:
+        return None
+
+
+def _replay(state: State, move: str, chance: tuple[str, ...], viewer: int) -> str | None:
+    """Make the move with the same luck as before, if that is still possible. Returns why the move cannot be made."""
+    number, mover = state.last.number + 1, state.player
+    if mover is None:
+        return f"The game now ends before move {number}."
+    trial = state.copy()
+    try:
+        # The stream comes first: given outcomes do not use it up, and it would deal them again later.
+        trial.play(move)
+        if trial.last.chance != chance:
+            state.play(move, chance)
+            return None
+    except ChanceError:
+        pass
+    except RuleError as error:
+        return f"Move {number} now ends in a rule error.\n{error}"
+    except IllegalMove:
+        if mover != viewer and state.game.program.has_secrets:
+            return f"Move {number}, by another seat, is no longer legal."
+        return f"Move {number} is no longer legal. {state.view(mover).why_not(move)}"
+    state.last = trial.last
+    return None

@@ -1,0 +1,111 @@
+"""The routes, and a server for them on loopback."""
+
+import json
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from rulekit.errors import RulekitError
+from rulekit.present.rulebook import rulebook_html
+from rulekit.web.bench import Bench
+from rulekit.web.commands import BadRequest, Desk
+from rulekit.web.guard import Guard
+
+USUAL_PORT = 8765
+_LOOPBACK = "127.0.0.1"
+_STATIC = Path(__file__).parent / "static"
+_LONGEST_COMMAND = 100_000
+# The report has a script of its own, which the sandbox keeps away from the workbench.
+_REPORT_POLICY = (
+    "sandbox allow-scripts allow-downloads; default-src 'none'; style-src 'unsafe-inline'; "
+    "script-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+)
+
+
+def create_app(bench: Bench) -> Starlette:
+    desk = Desk(bench)
+
+    def state(request: Request) -> Response:
+        return _json(desk.update(request.query_params.get("since", "")))
+
+    async def command(request: Request) -> Response:
+        body = b""
+        async for chunk in request.stream():
+            if len(body := body + chunk) > _LONGEST_COMMAND:
+                return _json({"error": "The command is too long."}, 413)
+        try:
+            details = json.loads(body)
+        except (ValueError, RecursionError):
+            return _json({"error": "The command is not JSON."}, 400)
+        try:
+            return _json(await run_in_threadpool(desk.run, request.path_params["name"], details))
+        except BadRequest as error:
+            return _json({"error": str(error)}, 400)
+
+    def rulebook(request: Request) -> Response:
+        with bench.working():
+            try:
+                return HTMLResponse(rulebook_html(bench.playing.game))
+            except RulekitError as error:
+                return PlainTextResponse(str(error), 404)
+
+    def report(request: Request) -> Response:
+        if not (bench.comparison and bench.comparison.result):
+            return PlainTextResponse("No comparison has finished.", 404)
+        from rulekit.present.report import report_page
+
+        with bench.working():
+            page = report_page(bench.comparison.result)
+        return HTMLResponse(page, headers={"content-security-policy": _REPORT_POLICY})
+
+    routes = [
+        Route("/", lambda request: FileResponse(_STATIC / "index.html")),
+        Route("/api/state", state),
+        Route("/api/{name}", command, methods=["POST"]),
+        Route("/rulebook", rulebook),
+        Route("/report", report),
+        Mount("/static", StaticFiles(directory=_STATIC)),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(Guard)])
+
+
+def _json(content: object, status: int = 200) -> Response:
+    """In ASCII, since a file's name may not be valid Unicode."""
+    return Response(json.dumps(content), status, media_type=JSONResponse.media_type)
+
+
+def listen(port: int | None) -> socket.socket:
+    """A socket on loopback. With no port given, it takes the usual one, or any if that is busy."""
+    try:
+        return socket.create_server((_LOOPBACK, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        raise RulekitError(
+            f"Cannot listen on port {port}: {error.strerror or error}. Choose another with --port."
+        ) from None
+
+
+def server_for(bench: Bench) -> uvicorn.Server:
+    options = uvicorn.Config(create_app(bench), log_level="warning", ws="none", lifespan="off", proxy_headers=False)
+    options.timeout_graceful_shutdown = 2
+    return uvicorn.Server(options)
+
+
+def serve(bench: Bench, port: int | None, announce: Callable[[str], object]) -> None:
+    """Serve until interrupted. `announce` is given the address as soon as it can be opened."""
+    try:
+        with listen(port) as listener:
+            announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/")
+            server_for(bench).run([listener])
+    finally:
+        bench.close()

@@ -1,0 +1,223 @@
+"""The one game that is open, and all that can be done to it. Every tab of the browser shows the same."""
+
+import secrets
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from attrs import evolve
+
+import rulekit
+from rulekit.errors import DiagnosedError, LoadError, RulekitError
+from rulekit.language import Variant, confined, parse_variant
+from rulekit.play import Game, Move, State, View, load
+from rulekit.present.match import HUMAN, Match
+from rulekit.web.comparison import ComparisonRun, with_known_params
+from rulekit.web.shelf import Shelf, Stamps, stamps
+
+FIRST_GAME = "kaisen"
+
+
+class Bench:
+    """Use it inside `working()`. Agents think on a thread of their own, so the page stays alive meanwhile."""
+
+    def __init__(
+        self,
+        folder: Path,
+        variant: str | None = None,
+        *,
+        players: Sequence[str] = (),
+        seed: int | None = None,
+        engine: str = "native",
+        pause: float = 0.45,
+    ) -> None:
+        """`pause` is the least time in seconds that an agent takes over a move, so that people can follow."""
+        self.shelf, self.engine, self.pause, self._seed = Shelf(folder), engine, pause, seed
+        self.match: Match | None = None
+        self.viewer, self.designer, self.chart, self.paused = 0, False, "", False
+        self.error = self.stopped = ""  # why the files do not load; why play cannot go on as it did
+        self.comparison: ComparisonRun | None = None
+        self.stamp = ""  # changes whenever the page should
+        self._lock = threading.RLock()
+        self._watched: Stamps = {}
+        self._agents: threading.Thread | None = None
+        self._closed = threading.Event()
+        with self.working():
+            self.shelf.rescan()
+            named = parse_variant(variant or next(iter(self._own_games()), FIRST_GAME))
+            self.variant = self._respelled(named)
+            self._load(players)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        with self._lock, confined(self.shelf.folder):
+            yield
+
+    def close(self) -> None:
+        self._closed.set()
+        if self.comparison:
+            self.comparison.cancel.set()
+            self.comparison.thread.join(5)
+
+    @property
+    def playing(self) -> Match:
+        if self.match is None:
+            raise RulekitError("No game is open.")
+        return self.match
+
+    @property
+    def position(self) -> State | View:
+        """All that the page may be sent. Only the designer's view is the true state."""
+        return self.playing.state if self.designer else self.playing.state.view(self.viewer)
+
+    @property
+    def may_move(self) -> bool:
+        match = self.playing
+        return match.state.player in match.humans and (self.designer or match.state.player == self.viewer)
+
+    @property
+    def may_trace(self) -> bool:
+        return self.designer or self.playing.state.is_over or not self.playing.game.program.has_secrets
+
+    def changed(self) -> None:
+        """Settle whose view is shown, tell the page, and let any agent that is due move."""
+        if match := self.match:
+            is_open = self.designer or not match.game.program.has_secrets
+            if is_open and match.state.player in match.humans:
+                self.viewer = match.state.player or 0
+            elif self.viewer not in (match.humans or range(match.game.seats)):
+                self.viewer = min(match.humans, default=0)
+            if match.awaits_agent and not self.paused and self._agents is None:
+                self._agents = threading.Thread(target=self._move_agents, daemon=True)
+                self._agents.start()
+        self.stamp = secrets.token_hex(8)
+
+    def notice_files(self) -> None:
+        """Reload if a file has been saved. While loading fails, any file may be the cure."""
+        moved = self.shelf.rescan()
+        if stamps(self._watched) != self._watched or (moved and self.error):
+            self._load()
+        elif moved:
+            self.changed()
+
+    def open(self, variant: Variant) -> None:
+        """Another game starts afresh. Other rules or params for the same game replay the moves so far."""
+        if variant.game != self.variant.game:
+            self.match, self.chart = None, ""
+        dropped = set(self.variant.rules) - set(variant.rules)
+        self.variant = variant
+        if dropped:
+            with suppress(LoadError):  # loading will show it
+                self.variant = with_known_params(variant)
+        self._load()
+
+    def restart(self) -> None:
+        self._begin(Match(self.playing.game, self.playing.players, self._seed))
+
+    def play(self, move: Move | str) -> None:
+        if not self.may_move:
+            raise RulekitError("The game is over." if self.playing.state.is_over else "It is not your move.")
+        self.playing.play(move)
+        self.stopped, self.paused = "", False
+        self.changed()
+
+    def undo(self) -> None:
+        self.playing.undo()
+        self.stopped, self.paused = "", not self.playing.humans
+        self.changed()
+
+    def resume(self) -> None:
+        self.stopped, self.paused = "", False
+        self.changed()
+
+    def assign(self, seat: int, player: str) -> None:
+        if seat not in range(self.playing.game.seats):
+            raise RulekitError(f"There is no seat {seat}.")
+        self.playing.assign(seat, player)
+        self.changed()
+
+    def sit(self, seat: int) -> None:
+        """In pass-and-play, the person whose move it is has taken the screen."""
+        if seat != self.playing.state.player or self.playing.players[seat] != HUMAN:
+            raise RulekitError(f"Seat {seat} is not a person's to move.")
+        self.viewer = seat
+        self.changed()
+
+    def save(self) -> str:
+        """A record holds every secret, so it goes into the folder and not to the page."""
+        path = self.shelf.fresh_record(self.playing.game.rules.game.name)
+        rulekit.Record.of(self.playing.state).save(path)
+        self.notice_files()
+        return path
+
+    def restore(self, path: str) -> None:
+        state = rulekit.Record.load(path).replay(engine=self.engine)
+        same = self.match and self.match.game.seats == state.game.seats
+        match = Match(state.game, [p if p == HUMAN else "default" for p in self.playing.players] if same else ())
+        match.state = state
+        self.variant, self.error = self._respelled(state.game.variant), ""
+        self._watch(state.game)
+        self._begin(match)
+
+    def compare(self, agent: str, games: int | None) -> None:
+        if self.error:
+            raise RulekitError("Mend the error first: the rules as they now stand do not load.")
+        if self.comparison and self.comparison.thread.is_alive():
+            raise RulekitError("A comparison is running already.")
+        self.comparison = ComparisonRun(self.playing.game, agent, games)
+
+    def _own_games(self) -> list[str]:
+        return [word for word, entry in self.shelf.own.items() if entry.kind == "game"]
+
+    def _respelled(self, variant: Variant) -> Variant:
+        word = self.shelf.word_for
+        params = {name: word(value) if isinstance(value, str) else value for name, value in variant.params.items()}
+        return evolve(variant, game=word(variant.game), rules=tuple(map(word, variant.rules)), params=params)
+
+    def _begin(self, match: Match) -> None:
+        self.match, self.stopped, self.paused, self.viewer = match, "", False, min(match.humans, default=0)
+        self.changed()
+
+    def _load(self, players: Sequence[str] = ()) -> None:
+        """If the files do not load, the game goes on under the last rules that did."""
+        self._watched = before = stamps(self._watched)
+        try:
+            game = load(self.variant, engine=self.engine)
+            if self.match:
+                self.stopped = self.match.adopt(game, self.viewer) or ""
+                self.paused = bool(self.stopped)
+            else:
+                self._begin(Match(game, players, self._seed))
+            self._watch(game)
+            self._watched |= {path: stamp for path, stamp in before.items() if path in self._watched}
+            self.error = ""
+        except RulekitError as error:
+            self.error = str(error)
+            faults = error.diagnostics if isinstance(error, DiagnosedError) else ()
+            self._watched = stamps(fault.span.source.path for fault in faults if fault.span) | before
+        self.changed()
+
+    def _watch(self, game: Game) -> None:
+        self._watched = stamps(str(file.location) for file in game.rules.written)
+
+    def _move_agents(self) -> None:
+        while not self._closed.is_set():
+            with self.working():
+                match = self.match
+                if match is None or not match.awaits_agent or self.paused:
+                    self._agents = None
+                    return
+                state, players, due = match.state.copy(), list(match.players), time.monotonic() + self.pause
+            try:
+                move = match.advice(state)
+                self._closed.wait(due - time.monotonic())
+                with self.working():
+                    if self.match is match and match.state.last is state.last and match.players == players:
+                        match.play(move)
+                        self.changed()
+            except Exception as error:  # a user's own agent may raise anything, and the page must hear of it
+                with self.working():
+                    self.stopped, self.paused = f"Seat {state.player} could not move.\n{error}", True
+                    self.changed()

@@ -1,0 +1,147 @@
+"""What the page can ask for. Each public method is a command, and its arguments are the JSON that it takes."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, get_args
+
+from rulekit.errors import RulekitError
+from rulekit.language import Variant, parse_variant
+from rulekit.play import Move
+from rulekit.present.match import HUMAN
+from rulekit.web.bench import Bench
+from rulekit.web.page import Table, choosing_json, page_json, trace_json
+from rulekit.web.setup import Json, agent_names
+
+
+class BadRequest(Exception):
+    """No page of ours would send this."""
+
+
+class Desk:
+    """Serves the bench to the page, and keeps what it has drawn until the bench changes."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self._drawn: tuple[str, Table] | None = None
+
+    @property
+    def table(self) -> Table:
+        if self._drawn is None or self._drawn[0] != self.bench.stamp:
+            self._drawn = self.bench.stamp, Table(self.bench)
+        return self._drawn[1]
+
+    def update(self, since: str) -> Json:
+        with self.bench.working():
+            bench = self.bench
+            bench.notice_files()
+            page = None if since == bench.stamp else page_json(bench, self.table if bench.match else None)
+            return {
+                "stamp": bench.stamp,
+                "page": page,
+                "comparison": bench.comparison.state() if bench.comparison else {},
+            }
+
+    def run(self, name: str, details: object) -> Json:
+        command = getattr(Commands(self), name) if name in vars(Commands) and name[0] != "_" else None
+        if command is None or not isinstance(details, dict) or not _fits(command, details):
+            raise BadRequest(f"There is no command `{name[:40]}` with those arguments.")
+        try:
+            with self.bench.working():
+                return command(**details) or {}
+        except RulekitError as error:
+            return {"error": str(error)}
+
+
+def _fits(command: Callable[..., Any], details: Json) -> bool:
+    def is_a(value: object, kind: Any) -> bool:
+        if isinstance(value, list | dict):
+            items = value.values() if isinstance(value, dict) else value
+            return getattr(kind, "__origin__", None) is type(value) and all(isinstance(item, str) for item in items)
+        return type(value) in (get_args(kind) if not hasattr(kind, "__origin__") and get_args(kind) else (kind,))
+
+    wanted = inspect.signature(command).parameters
+    return wanted.keys() == details.keys() and all(is_a(details[name], wanted[name].annotation) for name in wanted)
+
+
+class Commands:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._bench = desk, desk.bench
+
+    def open(self, game: str, rules: list[str], params: dict[str, str]) -> None:
+        self._bench.open(parse_variant(Variant(game), rules, params))
+
+    def restart(self) -> None:
+        self._bench.restart()
+
+    def assign(self, seat: int, player: str) -> None:
+        self._bench.assign(seat, player if player == HUMAN else self._agent(player))
+
+    def sit(self, seat: int) -> None:
+        self._bench.sit(seat)
+
+    def designer(self, on: bool) -> None:
+        self._bench.designer = on
+        self._bench.changed()
+
+    def chart(self, subject: str) -> None:
+        self._bench.chart = subject
+        self._bench.changed()
+
+    def click(self, picks: list[str], spot: str, turn: str) -> Json | None:
+        table = self._desk.table
+        if turn != table.turn or not self._bench.may_move:
+            return None
+        choosing = table.picker.click(picks, spot)
+        if choosing.move:
+            return self._play(choosing.move)
+        return {
+            "choosing": choosing_json(choosing),
+            "refusal": choosing.refused and table.refusal_json(*choosing.refused),
+        }
+
+    def play(self, move: str, turn: str) -> Json | None:
+        return self._play(move) if turn == self._desk.table.turn else None
+
+    def undo(self) -> None:
+        self._bench.undo()
+
+    def resume(self) -> None:
+        self._bench.resume()
+
+    def hint(self) -> Json:
+        if not self._bench.may_move:
+            raise RulekitError("It is not your move.")
+        move = self._bench.playing.advice(self._bench.playing.state)
+        return {"move": str(move), "spots": sorted(self._desk.table.picker.spots_of(move))}
+
+    def trace(self, number: int) -> Json:
+        state = self._bench.playing.state
+        if not self._bench.may_trace:
+            raise RulekitError("A trace tells secrets. Switch to the designer's view, or finish the game.")
+        if not 0 <= number <= state.last.number:
+            raise RulekitError(f"There is no move {number}.")
+        return trace_json(state, number)
+
+    def save(self) -> Json:
+        return {"path": self._bench.save()}
+
+    def load(self, path: str) -> None:
+        self._bench.restore(path)
+
+    def compare(self, agent: str, games: int | None) -> None:
+        self._bench.compare(self._agent(agent), games)
+
+    def cancel(self) -> None:
+        if self._bench.comparison:
+            self._bench.comparison.cancel.set()
+
+    def _play(self, move: Move | str) -> Json | None:
+        if self._bench.may_move and (refusal := self._bench.position.why_not(move)):
+            return {"refusal": self._desk.table.refusal_json(str(move)[:80], refusal)}
+        self._bench.play(move)
+        return None
+
+    def _agent(self, name: str) -> str:
+        if name not in agent_names(self._bench.playing.game):
+            raise RulekitError(f"The page has no agent `{name[:80]}`. Name your own with `rulekit serve --agents`.")
+        return name

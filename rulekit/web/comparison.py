@@ -1,0 +1,67 @@
+"""A comparison that runs while the designer goes on playing."""
+
+import threading
+from contextvars import copy_context
+from typing import TYPE_CHECKING, Any
+
+from attrs import evolve
+
+from rulekit.errors import RulekitError
+from rulekit.language import Variant, load_rules
+from rulekit.language.syntax import Param
+from rulekit.play import Game, load
+from rulekit.present.looks import short_name
+
+if TYPE_CHECKING:
+    from rulekit.lab import Comparison
+
+
+def with_known_params(variant: Variant) -> Variant:
+    """Without the params of house rules that it no longer has."""
+    known = {short_name(param.path) for param in load_rules(variant).of(Param)}
+    return evolve(variant, params={k: v for k, v in variant.params.items() if short_name(k.partition("@")[0]) in known})
+
+
+def baseline(game: Game) -> Variant:
+    """The game without its house rules. If it has none, it is the params that are on trial, though never the map."""
+    variant = game.variant
+    if variant.rules:
+        return with_known_params(evolve(variant, rules=()))
+    base = evolve(variant, params={name: value for name, value in variant.params.items() if name in game.rules.maps})
+    if base.params == variant.params:
+        raise RulekitError("This is the base game. Tick a house rule or change a param, and then compare.")
+    return base
+
+
+class ComparisonRun:
+    def __init__(self, game: Game, agent: str, games: int | None) -> None:
+        self.games = [load(baseline(game), engine=game.engine), game]
+        self.result: Comparison | None = None
+        self.cancel = threading.Event()
+        self._progress, self._error = (0, 0), ""
+        self.thread = threading.Thread(target=copy_context().run, args=(self._run, agent, games), daemon=True)
+        self.thread.start()
+
+    def _run(self, agent: str, games: int | None) -> None:
+        from rulekit.lab import Cancelled, compare
+
+        def note(done: int, planned: int) -> None:
+            self._progress = done, planned
+
+        try:
+            self.result = compare(self.games, agents=[agent], games=games, progress=note, cancel=self.cancel)
+        except Cancelled:
+            self._error = "Stopped."
+        except RulekitError as error:
+            self._error = str(error)
+
+    def state(self) -> dict[str, Any]:
+        running, result = self.thread.is_alive(), self.result
+        return {
+            "title": f"{self.games[1].name} against {self.games[0].name}",
+            "running": running,
+            "done": self._progress[0],
+            "planned": self._progress[1],
+            "verdict": [line for part in result.verdict for line in part.sentences] if result else None,
+            "error": self._error or ("" if running or result else "The comparison failed. See the server's terminal."),
+        }

@@ -1,0 +1,166 @@
+"""What the page is sent about the game. All of it comes from `Bench.position`, and so from one seat's view."""
+
+from functools import cached_property
+
+from rulekit.errors import RulekitError
+from rulekit.play import Refusal, State
+from rulekit.present.deduction import Subject, chart_subjects, chart_values
+from rulekit.present.looks import spoken
+from rulekit.present.narration import tell
+from rulekit.present.picking import Choosing, Picker
+from rulekit.present.scene import Heat, Scene
+from rulekit.present.tableau import Tableau, spot
+from rulekit.web.bench import Bench
+from rulekit.web.setup import Json, setup_json
+
+_MOST_SUGGESTIONS = 300  # for the box in which a move is typed
+
+
+def page_json(bench: Bench, table: "Table | None") -> Json:
+    problems = []
+    if bench.error:
+        kept = " The game goes on under the last rules that loaded." if bench.match else ""
+        problems.append({"kind": "bad", "title": f"The rules do not load.{kept}", "text": bench.error})
+    if bench.match and bench.stopped:
+        count = bench.match.set_aside
+        kept = f"{count} move{'s are' if count != 1 else ' is'} set aside until you change the rules back or play on."
+        problems.append({"kind": "warning", "title": kept if count else "Play has stopped.", "text": bench.stopped})
+    if bench.match and (warnings := bench.match.game.warnings):
+        problems.append({"kind": "warning", "title": "The rules load, with a warning.", "text": str(warnings[0])})
+    shown = None
+    try:
+        shown = table and table.json()
+    except RulekitError as error:
+        problems.append({"kind": "bad", "title": "The rules went wrong here. Undo, or mend them.", "text": str(error)})
+    return {"setup": setup_json(bench), "table": shown, "problems": problems}
+
+
+class Table:
+    """The table as it is at one stamp of the bench."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.match = bench, bench.playing
+
+    @cached_property
+    def tableau(self) -> Tableau:
+        # Where nothing is hidden the table need not turn round for each person.
+        stays = self.bench.designer or not self.match.game.program.has_secrets
+        return Tableau(self.bench.position, min(self.match.humans, default=0) if stays else self.bench.viewer)
+
+    @cached_property
+    def turn(self) -> str:
+        """Names this decision, so that a click which was meant for another is not taken for it."""
+        return f"{id(self.match.state.last):x}-{self.match.state.last.number}-{self.bench.viewer}-{self.bench.may_move}"
+
+    @cached_property
+    def _chart(self) -> tuple[Heat, str]:
+        if self.bench.chart not in self._subjects:
+            return {}, ""
+        subject = self._subjects[self.bench.chart]
+        try:
+            values, caption = chart_values(self.match.state.view(self.bench.viewer), subject)
+        except RulekitError as error:
+            return {}, str(error)
+        return {None if None in self.tableau.sides else subject.seat: values}, caption
+
+    @cached_property
+    def _subjects(self) -> dict[str, Subject]:
+        return {f"{s.seat} {s.piece or ''}": s for s in chart_subjects(self.tableau.looks, self.bench.viewer)}
+
+    @cached_property
+    def _scene(self) -> tuple[Scene, str]:
+        scene = Scene(self.tableau, clickable=True, heat=self._chart[0])
+        return scene, scene.svg()
+
+    @cached_property
+    def picker(self) -> Picker:
+        return Picker(self.bench.position, self.tableau, self._scene[0].spots)
+
+    def json(self) -> Json:
+        bench, match, looks = self.bench, self.match, self.tableau.looks
+        position, player, may_move = bench.position, match.state.player, bench.may_move
+        moves = position.legal_moves() if may_move else []
+        task = position.asking.sentence if may_move and position.asking else None
+        thinking = match.awaits_agent and not bench.paused
+        waits = player is not None and player in match.humans and not may_move
+        seats = [{"name": looks.seat_name(n), "colour": looks.seat(n).colour} for n in range(match.game.seats)]
+        return {
+            "turn": self.turn,
+            "svg": self._scene[1],
+            "status": self.tableau.status,
+            "detail": " ".join(filter(None, ("Thinking…" * thinking, task, self._chart[1]))),
+            "colour": None if player is None else seats[player]["colour"],
+            "over": player is None,
+            "thinking": thinking,
+            "paused": match.awaits_agent and bench.paused,
+            "handover": {"seat": player, "name": looks.seat_name(player or 0)} if waits else None,
+            "seats": [seat | {"player": name} for seat, name in zip(seats, match.players, strict=True)],
+            "actions": self._actions() if may_move else [],
+            "choosing": choosing_json(self.picker.choosing() if may_move else Choosing()),
+            "moves": [str(move) for move in moves[:_MOST_SUGGESTIONS]],
+            "forced": str(moves[0]) if len(moves) == 1 and not moves[0].arguments else None,
+            "undoable": match.can_undo,
+            "traceable": bench.may_trace,
+            "log": [self._told(n) for n in range(len(self.tableau.past))],
+            "readings": [[r.name, "hidden" if r.value is None else r.value.text] for r in looks.readings],
+            "charts": [{"value": key, "text": f"Chart: {subject.title}"} for key, subject in self._subjects.items()],
+            "chart": bench.chart,
+        }
+
+    def _told(self, number: int) -> Json:
+        told = tell(self.tableau.past[number], self.tableau.looks)
+        colour = None if told.seat is None else self.tableau.looks.seat(told.seat).colour
+        return {"who": told.who, "colour": colour, "move": told.move, "sentence": told.sentence, "news": told.news}
+
+    def _actions(self) -> list[Json]:
+        return [
+            {
+                "text": spoken(action.name),
+                "spot": spot("action", action.name),
+                "sentence": action.sentence or "",
+                "legal": bool(moves),
+                "instant": not action.arguments,
+            }
+            for action, moves in self.picker.legal.items()
+        ]
+
+    def refusal_json(self, move: str, refusal: Refusal) -> Json:
+        return {
+            "move": move,
+            "message": refusal.message,
+            "witness": [{"name": name, "text": text, "svg": self._pieces(text)} for name, text in refusal.witness],
+            "place": refusal.span and f"{refusal.clause} · {refusal.file}:{refusal.line}",
+            "excerpt": refusal.span and refusal.span.excerpt(),
+        }
+
+    def _pieces(self, text: str) -> str | None:
+        """A witness is easier to take in as cards than as their names."""
+        try:
+            return self._scene[0].pieces_svg(self.bench.position.evaluate(text))
+        except RulekitError:
+            return None
+
+
+def choosing_json(choosing: Choosing) -> Json:
+    return {
+        "picks": choosing.picks,
+        "lit": [sorted(click.spots) for click in choosing.onward if not click.button],
+        "buttons": [{"text": click.button, "spot": min(click.spots)} for click in choosing.onward if click.button],
+        "ready": [str(move) for move in choosing.ready],
+        "prompt": choosing.prompt,
+    }
+
+
+def trace_json(state: State, number: int) -> Json:
+    step = state.history[number]
+    lines = [
+        {
+            "kind": line.kind,
+            "depth": line.depth,
+            "text": line.text,
+            "sentence": line.clause and line.clause.sentence,
+            "place": line.clause and f"{line.clause.span.source.path}:{line.clause.span.line}",
+        }
+        for line in step.trace()
+    ]
+    return {"title": f"Move {number}: {step.move}" if step.move else "The set-up", "lines": lines}

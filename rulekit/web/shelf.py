@@ -1,0 +1,85 @@
+"""The files that the workbench offers: the bundled ones, and those under the folder where it was started."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+from pathlib import Path
+
+from rulekit import formats
+from rulekit.language import Listing, bundled_files
+from rulekit.language.catalogue import listing
+
+_DEEPEST = 4
+_MOST_FOLDERS = 500  # it may be started in a home folder, and it looks again several times a second
+_SKIPPED = ("node_modules", "site-packages", "__pycache__")
+_RECORDS = (".json",)
+
+Stamps = dict[str, tuple[int, int]]
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self._stamps: Stamps = {}
+        self.own: dict[str, Listing] = {}  # by path, as a variant names it
+
+    def rescan(self) -> bool:
+        """Whether any file has come, gone or changed."""
+        before, self._stamps = self._stamps, stamps(self._walk())
+        if before == self._stamps:
+            return False
+        bundled = {entry.path.resolve() for entry in bundled_files()}
+        for path in self._stamps:
+            is_new = path.lower().endswith(".rk") and before.get(path) != self._stamps[path]
+            # A file whose header is broken for the moment keeps its place.
+            if is_new and Path(path).resolve() not in bundled and (entry := listing(Path(path))):
+                self.own[path] = entry
+        self.own = {path: self.own[path] for path in sorted(self.own) if path in self._stamps}
+        return True
+
+    def entries(self, kind: str) -> dict[str, Listing]:
+        """The headers of one kind of file, by the word that names each in a variant."""
+        bundled = {entry.name: entry for entry in bundled_files() if entry.kind == kind}
+        return {path: entry for path, entry in self.own.items() if entry.kind == kind} | bundled
+
+    def word_for(self, given: str) -> str:
+        """One spelling for each file, so that a path from the command line matches its place on the shelf."""
+        return next((path for path in self._stamps if os.path.abspath(path) == os.path.abspath(given)), given)
+
+    @property
+    def foreign_maps(self) -> list[str]:
+        return sorted(path for path in self._stamps if Path(path).suffix.lower() in formats.IMPORTERS)
+
+    @property
+    def records(self) -> list[str]:
+        """Newest first."""
+        found = [path for path in self._stamps if path.lower().endswith(_RECORDS)]
+        return sorted(found, key=self._stamps.__getitem__, reverse=True)
+
+    def fresh_record(self, name: str) -> str:
+        paths = (self._spelled(self.folder / f"{name}-{n}{_RECORDS[0]}") for n in count(1))
+        return next(path for path in paths if not os.path.lexists(path))
+
+    def _walk(self) -> Iterator[str]:
+        suffixes = (".rk", *_RECORDS, *formats.IMPORTERS)
+        for top, folders, names in islice(os.walk(self.folder), _MOST_FOLDERS):
+            is_deep = len(Path(top).relative_to(self.folder).parts) >= _DEEPEST
+            folders[:] = sorted(name for name in folders if not (is_deep or name[0] == "." or name in _SKIPPED))
+            for path in (Path(top, name) for name in names if name[0] != "." and name.lower().endswith(suffixes)):
+                if not path.is_symlink() or Path(os.path.realpath(path)).is_relative_to(self.folder):
+                    yield self._spelled(path)
+
+    def _spelled(self, path: Path) -> str:
+        here = Path.cwd()
+        return f"./{path.relative_to(here).as_posix()}" if path.is_relative_to(here) else str(path)
+
+
+def stamps(paths: Iterable[str]) -> Stamps:
+    found = {}
+    for path in paths:
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            continue
+        found[path] = (status.st_mtime_ns, status.st_size)
+    return found

@@ -1,0 +1,118 @@
+// The table: the picture, what is lit on it, and the buttons under it. The server says what each click means.
+
+import { $, button, fill, make, picture, swatch, whenChanged } from "./dom.js";
+import { command, say } from "./link.js";
+
+const NO_CHOICE = { picks: [], lit: [], buttons: [], ready: [], prompt: "" };
+const FORCED_MS = 350;
+let table = null;
+let choosing = NO_CHOICE;
+let hinted = [];
+let forcedTimer = null;
+
+const targets = () => document.querySelectorAll("#scene [data-spot]");
+
+function click(spot) {
+  command("click", () => ({ picks: choosing.picks, spot, turn: table.turn }), answered);
+}
+
+export function play(move) {
+  command("play", { move, turn: table.turn }, answered);
+}
+
+function answered({ choosing: next, refusal }) {
+  if (next) show(next);
+  if (refusal) showRefusal(refusal);
+  else say("");
+}
+
+function showRefusal({ move, message, witness, place, excerpt }) {
+  const shown = witness.map(({ name, text, svg }) =>
+    make("div", { className: "witness" }, `It fails for ${name} = ${text}`, svg && picture(svg)));
+  fill("#message", make("div", { className: "note refusal" },
+    make("div", {}, move && make("b", {}, `${move}: `), message),
+    shown,
+    place && make("details", {}, make("summary", {}, place), make("pre", {}, excerpt))));
+}
+
+export function showHint({ move, spots }) {
+  hinted = spots;
+  show(table.choosing);
+  fill("#message", make("div", { className: "note hint" }, "Try ", button(move, () => play(move), "primary")));
+}
+
+function show(next) {
+  choosing = next;
+  const lit = new Set(next.lit.flat());
+  for (const target of targets()) {
+    const { spot } = target.dataset;
+    target.classList.toggle("lit", lit.has(spot));
+    target.classList.toggle("picked", next.picks.includes(spot));
+    target.classList.toggle("hinted", hinted.includes(spot));
+    if (lit.has(spot)) Object.assign(target, { tabIndex: 0, role: "button" });
+    else target.removeAttribute("tabindex");
+  }
+  $("#prompt").textContent = next.prompt;
+  const spotButton = (text, spot, className, title = "") => {
+    const made = Object.assign(button(text, () => click(spot), className), { title });
+    made.dataset.spot = spot;
+    return made;
+  };
+  const actions = table.actions.map(({ text, spot, sentence, legal, instant }) => {
+    const look = !legal ? "barred" : next.picks[0] === spot ? "chosen" : instant ? "primary" : "";
+    return spotButton(text, spot, look, sentence);
+  });
+  fill("#choices",
+    make("div", {},
+      next.ready.map((move) => button(move, () => play(move), "primary ready")),
+      next.buttons.map(({ text, spot }) => spotButton(text, spot, "value")),
+      next.picks.length && button("Cancel", () => show(table.choosing))),
+    make("div", {}, actions));
+}
+
+// Cells that one click chooses together, such as a column, light up together.
+function hover(spot) {
+  const together = choosing.lit.filter((spots) => spots.includes(spot)).flat();
+  for (const target of targets()) target.classList.toggle("aimed", together.includes(target.dataset.spot));
+}
+
+function handOver({ seat, name }) {
+  const reveal = () => command("sit", { seat }, () => ($("#curtain").hidden = true));
+  fill("#curtain", make("p", {}, `Hand the screen to ${name}.`), button(`I am ${name}`, reveal, "primary"));
+  $("#curtain").hidden = false;
+}
+
+export function drawTable(next) {
+  const advanced = table && next && next.log.length > table.log.length;
+  const isNewTurn = next?.turn !== table?.turn;
+  table = next;
+  clearTimeout(forcedTimer);
+  if (!table) {
+    for (const part of ["#scene", "#status", "#choices", "#prompt"]) fill(part);
+    whenChanged("scene", null, () => {});
+    return;
+  }
+  whenChanged("scene", table.svg, (svg) => fill("#scene", picture(svg)));
+  document.body.dataset.moves = table.log.length - 1;
+  fill("#status",
+    table.colour && swatch(table.colour),
+    make("b", {}, table.status),
+    make("span", { className: table.thinking ? "thinking" : "" }, table.detail),
+    table.handover && button(`Pass to ${table.handover.name}`, () => handOver(table.handover), "primary"),
+    table.paused && button("Play on from here", () => command("resume"), "primary"));
+  $("#status").classList.toggle("over", table.over);
+  if (isNewTurn) {
+    hinted = [];
+    say("");
+  }
+  show(isNewTurn ? table.choosing : choosing);
+  if (advanced && table.forced && $("#forced").checked) forcedTimer = setTimeout(play, FORCED_MS, table.forced);
+}
+
+const spotOf = (event) => event.target.closest("[data-spot]")?.dataset.spot;
+
+$("#scene").onclick = (event) => spotOf(event) && click(spotOf(event));
+$("#scene").onkeydown = (event) => event.key === "Enter" && spotOf(event) && click(spotOf(event));
+$("#scene").onpointerover = (event) => hover(spotOf(event));
+$("#scene").onpointerleave = () => hover(null);
+document.addEventListener("keydown", (event) => event.key === "Escape" && table && show(table.choosing));
