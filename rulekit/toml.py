@@ -25,17 +25,20 @@ _PIECE = re.compile(
       | (?P<basic>"(?:[^"\\\n]|\\[^\n])*")
       | [“”„＂"](?P<curly>[^“”＂"\n]*)[“”＂"] | [‘’＇](?P<single>[^‘’＇\n]*)[‘’＇]
       | (?P<comment>[#＃][^\n]*)
-      | (?P<key>[\w@＠-]+)(?=[^\S\n]*[=＝])
-      | \w[\w-]* | .""",
+      | (?P<key>[\w@＠-]++)(?=[^\S\n]*[=＝])
+      | [\w@＠-]+ | ["„][^\n]* | .""",
     re.VERBOSE | re.DOTALL,
 )
 _WINDOWS_PATH = re.compile(r'"(?:[^"\\]+\\)+[^"\\]+\.(?:rk|toml|tbsmap)(?:[+:][^"\\]*)?"', re.IGNORECASE)
+_LONG_KEY = re.compile(rf"""^[ \t\[]*+(?:[\w "'-]++\.){{{limits.NESTING}}}""", re.MULTILINE)
 _LOOKALIKES = str.maketrans({"−": "-", "、": ",", "\ufeff": " ", "\u200b": " "})
 _WORDS = {int: "a whole number", float: "a number", bool: "true or false", str: "a text in quotes"}
 
 
 def parse(source: Source) -> dict[str, Any]:
     text = _PIECE.sub(_tidy, source.text)
+    if _LONG_KEY.search(text):  # tomllib would take minutes over it
+        raise _too_deep(source)
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

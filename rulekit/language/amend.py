@@ -82,7 +82,7 @@ class _Amender:
             if isinstance(entry.declared, s.Choice):
                 hint = f"To change its range, write `replace def {entry.path}: …`."
                 raise fault("An action's argument cannot be removed.", path.span, hint)
-            entry.edits.append(self.outline.edit("remove", path.span))
+            self.outline.record(entry, self.outline.edit("remove", path.span))
 
     # Adding
 
@@ -91,7 +91,7 @@ class _Amender:
         if existing and isinstance(clause, s.Table) and isinstance(existing[0].declared, s.Table):
             tables.extend(self.outline, self.outline.the_one(existing, clause.span), clause)
         elif existing and isinstance(clause, s.GraphBoard):
-            existing[0].edits.append(self.outline.edit("wrap", clause.span, clause))
+            self.outline.record(existing[0], self.outline.edit("wrap", clause.span, clause))
         elif existing:
             raise _taken(existing[0], clause)
         else:
@@ -163,7 +163,7 @@ class _Amender:
             shared = frozenset.intersection(*(self.outline.sees[entry.home] for entry in found))
             found[0].home = next((source for source in self.outline.sees if source in shared), found[0].home)
             for entry in found[1:]:
-                entry.edits.append(self.outline.edit("remove", span))
+                self.outline.record(entry, self.outline.edit("remove", span))
             return found[0]
         return self.outline.the_one(found, span)
 
@@ -184,7 +184,7 @@ class _Amender:
                     message, hint = f"There is already a `{existing.path}`.", "Give this one another name."
                     raise fault(message, member.span, hint, ("It is declared here.", existing.span))
         twins = [layer for layer in outline.layers(entry) if layer.verb == edit.verb == "replace"]
-        entry.edits.append(edit)
+        outline.record(entry, edit)
         if twins and outline.independent(twins[0], edit) and same(twins[0].node, node):
             _share_members(entry, twins[0], edit)
         else:
@@ -194,14 +194,14 @@ class _Amender:
         """What a `replace` changes besides the body."""
         outline = self.outline
         if clause.sentence:
-            entry.edits.append(outline.edit("reword", clause.span, clause.sentence))
+            outline.record(entry, outline.edit("reword", clause.span, clause.sentence))
         if isinstance(clause, s.Param | s.Var) and clause.kind:
-            entry.edits.append(outline.edit("widen", clause.kind.span, clause.kind))
+            outline.record(entry, outline.edit("widen", clause.kind.span, clause.kind))
         for aspect in ("during", "across", "afresh"):
             moves = [edit.node for edit in outline.seen(entry.made("move"), clause.home) if edit.aspect == aspect]
             value = getattr(clause, aspect, None)
             if value and not same(value, moves[-1] if moves else getattr(entry.declared, aspect)):
-                entry.edits.append(outline.edit("move", clause.span, value, aspect))
+                outline.record(entry, outline.edit("move", clause.span, value, aspect))
         for choice in clause.choices if isinstance(clause, s.Action) else ():
             argument = entry.inner[choice.name.text][0]
             last = outline.seen(argument.made("add", "replace", "wrap"), clause.home)[-1]

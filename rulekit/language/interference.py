@@ -7,6 +7,8 @@ from rulekit.language import syntax as s
 from rulekit.language.outline import Entry, Outline, Spot
 from rulekit.source import Diagnostic, Source, Span
 
+_MOST_STEPS = 200  # at one place, that are compared in pairs
+
 
 def interference(outline: Outline, built: Mapping[Entry, s.Node], names: Mapping[Source, str]) -> Iterator[Diagnostic]:
     effects = _Effects(outline, built)
@@ -24,7 +26,7 @@ def _steps(spots: list[Spot], built: Mapping[Entry, s.Node]) -> list[Entry]:
 def _conflicts(steps: list[Entry], effects: "_Effects", names: Mapping[Source, str]) -> Iterator[Diagnostic]:
     touched = {step: effects.of(step) for step in steps}
     warned = set()
-    for writer, reader in permutations(steps, 2):
+    for writer, reader in permutations(steps[:_MOST_STEPS], 2):
         pair = frozenset((writer.home, reader.home))
         if pair in warned or not effects.outline.independent(writer.edits[0], reader.edits[0]):
             continue
@@ -38,8 +40,8 @@ def _conflicts(steps: list[Entry], effects: "_Effects", names: Mapping[Source, s
                 f"`{first.path}` runs first, only because of the names of their files. To choose, let"
                 f" `{names[second.span.source]}` use `{names[first.span.source]}` and give its step a position."
             )
-            related = (("It is read here.", touched[reader][1][shared[0]]),)
-            yield Diagnostic(message, touched[writer][0][shared[0]], hint, related, "warning")
+            related = ((f"`{reader.path}` reads it here.", touched[reader][1][shared[0]]),)
+            yield Diagnostic(message, writer.span, hint, related, "warning")
 
 
 class _Effects:

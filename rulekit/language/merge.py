@@ -13,7 +13,7 @@ from rulekit.language.interference import interference
 from rulekit.language.outline import Entry, Outline
 from rulekit.language.rules import Change, Origin, Removal, Rules
 from rulekit.language.scanner import too_deep
-from rulekit.language.trees import deep_recursion
+from rulekit.language.trees import bottom_up, deep_recursion
 from rulekit.language.written import File
 from rulekit.source import Source
 
@@ -96,14 +96,9 @@ def _check_size(outline: Outline, built: Mapping[Entry, s.Node]) -> None:
     roots = dict.fromkeys([entry, *(parent for _, parent in entry.lineage())][-1] for entry in amended)
     measured: dict[s.Node, tuple[int, int]] = {}
     for root in (built[root] for root in roots if root in built):
-        pending = [root]
-        while pending:
-            inner = list(s.children(pending[-1]))
-            if waiting := [node for node in inner if node not in measured]:
-                pending += waiting
-                continue
-            depths, sizes = zip((0, 0), *(measured[node] for node in inner), strict=True)
-            measured[pending.pop()] = 1 + max(depths), 1 + sum(sizes)
+        for node in bottom_up([root]):
+            depths, sizes = zip((0, 0), *(measured[child] for child in s.children(node)), strict=True)
+            measured[node] = 1 + max(depths), 1 + sum(sizes)
         depth, size = measured[root]
         if depth > _DEEPEST:
             raise too_deep(root.span)

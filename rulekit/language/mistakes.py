@@ -110,6 +110,9 @@ def unexpected(source: Source, tokens: list[Token], index: int, parse: Parse) ->
         return Diagnostic(f"`{token.value[:40]}` is neither a number nor a name.", span, "A name starts with a letter.")
     line = _line_round(tokens, index)
     hint = _habit(source, line, token, allowed) or _slip(source, line, token, allowed, parse)
+    if "+=" in allowed and len(word := line[-2:-1]) == 1 and (len(line) == 2 or line[-3].value == ":"):
+        place = Span(source, word[0].start, word[0].end)
+        return Diagnostic(f"`{word[0].value[:40]}` does not begin a statement here.", place, hint)
     return Diagnostic(f"Expected {_expected(allowed, parse)}, but found {_found(token)}.", span, hint)
 
 
@@ -183,8 +186,10 @@ def _slip(source: Source, line: list[Token], token: Token, allowed: list[str], p
             return "A file has one header. Put each game or house rule in a file of its own."
         if token.value in _STATEMENTS | {"else", "elif", "play", "expect", "chance", "|"}:
             return "This belongs inside a clause: indent it under one."
-    if len(line) > 1 and line[-2].value == ":" and token.value in ("if", "for", "repeat", "step", "require"):
-        return f"Put the `{token.value}` on a line of its own, indented."
+    if "+=" in allowed and len(line) > 2 and line[-3].value == ":":
+        line, first = line[-2:], line[-2]
+        if first.value in ("if", "for", "repeat", "step", "require"):
+            return f"Put the `{first.value}` on a line of its own, indented."
     if len(line) == 2 and "+=" in allowed and first.kind == "NAME":
         if token.kind in _LAYOUT or token.value == ":":
             return suggest(first.value, ["ask", "repeat", "else"]) or f"To run a step, write `do {first.value}`."

@@ -19,6 +19,7 @@ from rulekit.source import Source, Span, suggest
 # `fill` gives a table's cell its first value. `reword` gives a new sentence.
 Verb = Literal["add", "fill", "replace", "wrap", "widen", "move", "remove", "reword"]
 PRINTED = (s.Param, s.Action, s.Report, s.Ending, s.Score, s.Metric, s.Row, s.Setting, s.GraphBoard)
+_MOST_EDITS = 300  # of one entry, since they are compared in pairs
 
 
 @define(eq=False)
@@ -109,6 +110,11 @@ class Outline:
 
     def edit(self, verb: Verb, span: Span, node: object = None, aspect: str = "") -> Edit:
         return Edit(verb, span, node, next(self._clock), aspect)
+
+    def record(self, entry: Entry, edit: Edit) -> None:
+        entry.edits.append(edit)
+        if len(entry.edits) > _MOST_EDITS:
+            raise fault(f"`{entry.path}` is amended too often: the limit is {_MOST_EDITS} times.", edit.span)
 
     def declare(self, name: str, edit: Edit, *parents: Entry) -> Entry:
         path = f"{parents[0].path}.{name}" if parents else name

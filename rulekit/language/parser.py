@@ -12,13 +12,14 @@ from rulekit.language import syntax as s
 from rulekit.language.builder import build
 from rulekit.language.grammar import END, Parse, literals
 from rulekit.language.mistakes import HEADERS, unexpected
-from rulekit.language.scanner import Scanner, Token, is_word, slug, too_deep
+from rulekit.language.scanner import NEWLINE, Scanner, Token, is_word, slug, too_deep
 from rulekit.language.trees import deep_recursion
 from rulekit.language.wellformed import check_item, check_statements
 from rulekit.language.written import File, Header, Item, Use
 from rulekit.source import Diagnostic, Source, Span
 
 MOST_ERRORS = 10
+_LONGEST_RUN = 50 * limits.NESTING  # tokens with no comma or new line among them
 _NESTING = {"binary", "not", "negate", "conditional", "comparison", "field", "call", "can", "set", "set_builder"}
 _AFTER_A_NAME = {("SIGN", sign) for sign in ("=", "+=", "-=", ".")}
 
@@ -89,6 +90,7 @@ def _fragment(text: str, label: str, wanted: str) -> tuple[Source, list[Token]]:
 
 
 def _parse(source: Source, tokens: list[Token], start: str) -> Any:
+    _check_length(source, tokens)
     parse, index = Parse(start), 0
     tokens = [*tokens, Token(END, "", tokens[-1].end, tokens[-1].end)]
     while index < len(tokens):
@@ -118,6 +120,15 @@ def _terminal(parse: Parse, token: Token, following: list[Token]) -> str | None:
     else:
         readings = ["NAME", literals().get(token.value.lower())]
     return next((reading for reading in readings if reading and parse.takes(reading)), None)
+
+
+def _check_length(source: Source, tokens: list[Token]) -> None:
+    """A vast expression is turned away before the slow work of parsing it."""
+    run = 0
+    for token in tokens:
+        run = 0 if token.kind == NEWLINE or token.value in (",", "|") else run + 1
+        if run > _LONGEST_RUN:
+            raise too_deep(Span(source, token.start, token.end))
 
 
 def _check_depth(root: Tree[Any], source: Source) -> None:

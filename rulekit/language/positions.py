@@ -12,7 +12,7 @@ GUARD_START, GUARD_END, EFFECT_START, CLOSING = "guard start", "guard end", "eff
 def place(outline: Outline, entry: Entry, position: s.Position | None) -> None:
     """Give a new clause or member its place."""
     host, side = _destination(outline, entry, position)
-    if position and _link(host, entry.spot):
+    if position and (entry.spot.before or entry.spot.after) and _link(host, entry.spot):
         raise fault(f"These positions go round in a circle, back to `{entry.path}`.", position.span)
     _attach(outline, entry.spot, host, side, entry.edits[0])
 
@@ -21,13 +21,13 @@ def move(outline: Outline, entry: Entry, position: s.Position) -> None:
     host, side = _destination(outline, entry, position)
     edit = outline.edit("move", position.span, position, "position")
     earlier = [made for made in entry.made("move") if made.aspect == edit.aspect]
-    entry.edits.append(edit)
+    outline.record(entry, edit)
     if earlier and outline.independent(edit, earlier[-1]) and same(position, earlier[-1].node):
         return
     # What an independent file put beside it asked to be beside it wherever it is, and so comes along.
     left, spot = entry.spot, Spot(entry)
     followers = {near for near in left.before + left.after if near.edit and outline.independent(edit, near.edit)}
-    link = _link(host, left)
+    link = _link(host, left) if followers else None
     if link in followers and link and link.edit:
         if (link in left.before) != (side == "before"):
             return  # `a before b` and `b after a` ask for the same

@@ -186,9 +186,8 @@ class _Printer:
             case s.Put():
                 return [f"put {phrases.atom(node.pieces)} {node.place} {of(node.zone)}"]
             case s.Do() | s.Announce():
-                return [
-                    f"{'do' if isinstance(node, s.Do) else 'report'} {node.name.text}{phrases.arguments(node.arguments)}"
-                ]
+                word = "do" if isinstance(node, s.Do) else "report"
+                return [f"{word} {node.name.text}{phrases.arguments(node.arguments)}"]
             case s.DoFormer():
                 given = [
                     f"let {part.name.text} = {of(value)}"

@@ -1,11 +1,12 @@
 """The merged rules of a variant: what the language hands to the checker."""
 
 from collections.abc import Mapping
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 
-from rulekit.language.syntax import Clause, Scenario
+from rulekit.language.syntax import Clause, Node, Scenario
+from rulekit.language.trees import bottom_up
 from rulekit.language.written import File
 from rulekit.source import Diagnostic, Source, Span
 
@@ -59,9 +60,18 @@ class Rules:
     written: tuple[File, ...] = ()  # the files before the merge, from which a scenario's rules are made
     maps: Mapping[str, File] = field(factory=dict)  # by the name of the `file` param
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickle recurses, and a tree may be too deep for that. Given the nodes from the leaves up, it never has to.
+        roots = [*self.clauses, *self.scenarios, *(item for file in self.written for item in file.items)]
+        return _unpickled, (bottom_up(roots), asdict(self, recurse=False))
+
     def of(self, kind: type[C]) -> list[C]:
         return [clause for clause in self.clauses if isinstance(clause, kind)]
 
     def visible(self, home: Source, reader: Span) -> bool:
         """Whether a name declared in `home` can be used at `reader`. Text from outside the files sees them all."""
         return home is reader.source or reader.source not in self.sees or home in self.sees[reader.source]
+
+
+def _unpickled(nodes: list[Node], parts: dict[str, Any]) -> Rules:
+    return Rules(**parts)

@@ -143,7 +143,8 @@ class Scanner:
                 character = span.text[odd]
                 name = unicodedata.name(character, f"U+{ord(character):04X}").lower()
                 place = Span(self.source, start + odd, start + odd + 1)
-                raise fault(f"`{character}` ({name}) has no meaning here.", place, 'A text goes in double quotes: "…"')
+                hint = 'A text goes in double quotes: "…"' if unicodedata.category(character)[0] == "P" else None
+                raise fault(f"`{character}` ({name}) has no meaning here.", place, hint)
         if not value.isdecimal():
             return Token("NAME" if value.isidentifier() else "ODD", value, start, end)
         if len(value) > 100 or int(value) > LARGEST_NUMBER:

@@ -53,9 +53,9 @@ def replace(outline: Outline, table: Entry, written: s.Table) -> None:
     for column, heading in zip(written.columns, columns, strict=True):
         _check_heading(evolve(column, kind=None), heading)
         if column.kind:
-            heading.edits.append(outline.edit("widen", column.kind.span, column.kind))
+            outline.record(heading, outline.edit("widen", column.kind.span, column.kind))
         if column.default:
-            heading.edits.append(outline.edit("wrap" if is_wrap(column) else "replace", column.span, column))
+            outline.record(heading, outline.edit("wrap" if is_wrap(column) else "replace", column.span, column))
     for row in written.rows:
         line = _existing(outline, table, row)
         for heading, value in zip(columns, row.cells, strict=True):
@@ -72,7 +72,7 @@ def _replace_words(outline: Outline, table: Entry, written: s.Table) -> None:
     kept = {_line(outline, table, row) or _declare(outline, table, row) for row in written.rows}
     for entry in outline.present(lines(table, s.Row), written.home):
         if entry not in kept:
-            entry.edits.append(outline.edit("remove", written.span))
+            outline.record(entry, outline.edit("remove", written.span))
 
 
 def lines(table: Entry, kind: type[s.Node]) -> list[Entry]:
@@ -123,6 +123,6 @@ def _check_heading(column: s.Column, existing: Entry) -> None:
 
 def _set(outline: Outline, row: Entry, column: Entry, edit: Edit) -> None:
     if cell := outline.cells.get((row, column)):
-        cell.edits.append(edit)
+        outline.record(cell, edit)
     else:
         outline.cells[row, column] = outline.declare(column.declared.name.text, edit, row, column)

@@ -1,7 +1,7 @@
 """Small tools for syntax trees: rewriting, comparing, and finding members and the guard."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any, TypeVar
@@ -26,6 +26,19 @@ def deep_recursion() -> Iterator[None]:
         yield
     finally:
         sys.setrecursionlimit(before)
+
+
+def bottom_up(roots: Iterable[s.Node]) -> list[s.Node]:
+    """Each node of some trees once, after all the nodes inside it."""
+    done: dict[s.Node, None] = {}
+    pending = [(root, False) for root in roots]
+    while pending:
+        node, opened = pending.pop()
+        if opened:
+            done[node] = None
+        elif node not in done:
+            pending += [(node, True), *((child, False) for child in s.children(node))]
+    return list(done)
 
 
 def rewrite(tree: N, change: Callable[[s.Node], s.Node | None]) -> N:

@@ -1,0 +1,214 @@
+"""The commands for writing rules: list, new, show, check and test."""
+
+import json
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rulekit.errors import DiagnosedError, RulekitError
+from rulekit.source import Diagnostic, printable
+
+if TYPE_CHECKING:
+    from rulekit.lab.playtest import Finding, PlayTest
+
+Variants = Annotated[list[str], typer.Argument(metavar="VARIANT...", help="Games, house rule files or variants.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for a program to read.")]
+
+_MOVES_SHOWN = 400
+
+
+def register(app: typer.Typer) -> None:
+    app.command("list")(list_games)
+    app.command()(new)
+    app.command()(check)
+    app.command()(show)
+    app.command()(test)
+
+
+def list_games(
+    game: Annotated[
+        str | None, typer.Argument(metavar="[GAME]", help="Show this game's house rules and params.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the games, or one game's house rules and params."""
+    from rulekit.cli import listing
+
+    facts = listing.of_game(game) if game is not None else listing.of_all()
+    if as_json:
+        print(json.dumps(facts, indent=2))
+    else:
+        _say(listing.game_lines(facts) if game else listing.all_lines(facts))
+
+
+def new(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Its name, or the path of the file to write.")
+    ] = None,
+    amends: Annotated[str | None, typer.Option(metavar="GAME", help="Write a house rule for this game.")] = None,
+) -> None:
+    """Start a game or a house rule from a working template."""
+    from rulekit.cli.templates import write_template
+
+    path = write_template(Path(name or ("my-rule" if amends else "my-game")), amends)
+    spec = f'"{path}"' if " " in path else path
+    last = f"rulekit compare {amends} {amends}+{spec}" if amends else f"rulekit play {spec}"
+    _say([f"Wrote {path}. Edit it, and then try:", f"  rulekit check {spec}", f"  rulekit test {spec}", f"  {last}"])
+
+
+def show(
+    variant: Annotated[str, typer.Argument(metavar="VARIANT", help="A game, a house rule file or a variant.")],
+    changes: Annotated[bool, typer.Option("--changes", help="Only the clauses that house rules touch.")] = False,
+    toml: Annotated[bool, typer.Option("--toml", help="Print the variant as a file to keep, not its rules.")] = False,
+) -> None:
+    """Print the merged rules, with the origin of each clause."""
+    from rulekit import language, load
+
+    game = load(variant, engine="interpreter")
+    _complain(game.warnings)
+    text = game.variant.to_toml(".") if toml else language.show(game.rules, game.variant.params, changes_only=changes)
+    print(text, end="")
+
+
+def check(
+    variants: Variants,
+    seconds: Annotated[
+        float | None, typer.Option(min=0, max=86_400, help="How long to play-test each. 0 for not at all.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Another seed plays other games.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Find mistakes in the rules, then play-test them with random moves."""
+    from rulekit import load
+    from rulekit.lab.playtest import SECONDS, playtest
+
+    results = []
+    for variant in variants:
+        diagnostics, played = list[Diagnostic](), None
+        try:
+            game = load(variant, engine="interpreter")
+            diagnostics += game.warnings
+            played = playtest(game, seconds or SECONDS, seed) if seconds != 0 else None
+        except DiagnosedError as error:
+            diagnostics += error.diagnostics
+        results.append(_checked(variant, diagnostics, played))
+        if not as_json:
+            _print_check(results[-1], diagnostics, played)
+    if as_json:
+        print(json.dumps({"variants": results}, indent=2))
+    raise typer.Exit(0 if all(result["ok"] for result in results) else 1)
+
+
+def _checked(variant: str, diagnostics: list[Diagnostic], played: "PlayTest | None") -> dict[str, Any]:
+    found = [_as_dict(diagnostic) for diagnostic in diagnostics]
+    found += [
+        {**_as_dict(finding.diagnostic), "chance": finding.chance, "moves": finding.moves}
+        for finding in (played.findings if played else ())
+    ]
+    return {
+        "name": variant,
+        "ok": all(item["severity"] != "error" for item in found),
+        "diagnostics": found,
+        "games": played.games if played else 0,
+        "moves": played.moves if played else 0,
+        "idle": [
+            {"kind": idle.kind, "path": idle.path, "reason": idle.reason} for idle in (played.idle if played else ())
+        ],
+    }
+
+
+def _as_dict(diagnostic: Diagnostic) -> dict[str, Any]:
+    span = diagnostic.span
+    place = {"file": span.source.path, "line": span.line, "column": span.column} if span else {}
+    return {"severity": diagnostic.severity, "message": diagnostic.message, "hint": diagnostic.hint, **place}
+
+
+def _print_check(result: dict[str, Any], diagnostics: list[Diagnostic], played: "PlayTest | None") -> None:
+    _complain(diagnostics)
+    for finding in played.findings if played else ():
+        print(finding.diagnostic, *map(printable, _recipe(finding)), "", sep="\n", file=sys.stderr)
+    errors = sum(item["severity"] == "error" for item in result["diagnostics"])
+    verdict = _counted(errors, "error") if errors else "ok"
+    if played and not errors:
+        verdict += f", after {_counted(played.games, 'whole random game')} and {_counted(played.moves, 'move')}"
+    _say([f"{result['name']}: {verdict}"])
+    if played and played.idle:
+        _say(["These made no difference in those games. A longer test (--seconds) or better players may reach them."])
+        _say(f"  {idle}" for idle in played.idle)
+
+
+def _recipe(finding: "Finding") -> list[str]:
+    """The way to a fault, ready to paste into a scenario."""
+    from rulekit.language.phrases import quoted
+
+    if not finding.moves and not finding.chance:
+        return ["  It happens at the start, before any move."]
+    if len(finding.moves) > _MOVES_SHOWN:
+        return [f"  The last of the {len(finding.moves):,} moves (--json gives all): {', '.join(finding.moves[-8:])}"]
+    lines = ["  To see it again, put this in a scenario:"]
+    for word, items in (("chance", finding.chance), ("play", finding.moves)):
+        unbroken = ", ".join(quoted(item).replace(" ", "\0") for item in items)
+        rows = textwrap.wrap(unbroken, 100, break_long_words=False, break_on_hyphens=False)
+        lines += [f"    {word} {row.rstrip(',')}".replace("\0", " ") for row in rows]
+    return lines
+
+
+def test(
+    variants: Variants,
+    only: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Run just the scenarios with this in their names.")
+    ] = None,
+    engine: Annotated[str, typer.Option(metavar="NAME", help="interpreter or native.")] = "interpreter",
+) -> None:
+    """Run the scenarios written in rule files."""
+    from rulekit import load
+    from rulekit.play.scenarios import run_scenario
+
+    passed = failed = broken = 0
+    done = set()
+    for variant in variants:
+        try:
+            game = load(variant, engine=engine)
+        except RulekitError as error:
+            print(error, end="\n\n", file=sys.stderr)
+            broken += 1
+            continue
+        files = {file.source: file for file in game.rules.written}
+        for scenario in game.rules.scenarios:
+            key = (files[scenario.home].location, scenario.span.start)
+            if key in done or (only or "") not in scenario.path:
+                continue
+            done.add(key)
+            verdict = run_scenario(game, scenario)
+            passed, failed = passed + verdict.passed, failed + (not verdict.passed)
+            word = "ok    " if verdict.passed else "FAILED"
+            _say([f"{word} {files[scenario.home].header.name}: {scenario.path}  {scenario.sentence}"])
+            _complain(verdict.failures)
+    if done:
+        _say([f"{_counted(passed, 'scenario')} passed" + (f", {failed} failed" if failed else "") + "."])
+    elif not broken:
+        _say(
+            [
+                f"No scenario has `{only}` in its name."
+                if only
+                else "There are no scenarios. `rulekit new` writes a file with one."
+            ]
+        )
+    raise typer.Exit(1 if failed or broken or (only and not done) else 0)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _say(lines: Iterable[str]) -> None:
+    print(*map(printable, lines), sep="\n", flush=True)
+
+
+def _complain(diagnostics: Sequence[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        print(diagnostic, end="\n\n", file=sys.stderr)

@@ -1,0 +1,126 @@
+"""The files that `rulekit new` writes. Each loads, plays and passes its scenario as it stands."""
+
+import re
+import unicodedata
+from collections import Counter
+from pathlib import Path
+
+from rulekit.errors import fault
+from rulekit.files import write_atomically
+from rulekit.language import bundled_files
+from rulekit.language import syntax as s
+from rulekit.language.phrases import quoted
+from rulekit.play import Game, Move, load
+
+_GAME = """game NAME "Take turns to claim a cell. The seat with the most neighbouring pairs wins."
+
+# A param can be set from outside: rulekit simulate ./NAME.rk:width=5
+param width "Columns and rows of the board.": 2..12 = 4
+
+seats 2
+board square(width, width)
+
+# Vars are the whole position. `seat.` gives each seat its own.
+var seat.stones "The cells that you have claimed.": set of cell = {}
+
+def empty: cell - union(p.stones for p in seat)
+def seat.pairs "Pairs of your stones that share a side.":
+  sum(size(it.stones & shift(it.stones, d)) for d in {east, south})
+
+# Play runs `main`. Each `ask` waits for `me` to choose one of the actions for that step.
+step main:
+  repeat:
+    for me in seat: do turn
+
+step turn: ask
+
+# Name each condition and step, and a house rule can remove, replace or wrap it.
+action claim(c in cell) during turn "Put a stone on a cell.":
+  require vacant "The cell must be empty.": c in empty
+  step place: me.stones += c
+
+ending full "When the board is full, the most pairs win.":
+  only(best(p.pairs for p in seat)) wins when no(empty)
+
+metric seat.final_pairs "Pairs at the end.": it.pairs
+look discs(p in seat, c in p.stones): at = c, owner = p
+
+scenario neighbours "Two stones side by side make a pair.":
+  play "claim A1", "claim C3", "claim B1"
+  expect refused("claim A1", claim.vacant)
+  expect me == 1 and next(me).pairs == 1
+"""
+
+_RULE = """rule {name} amends {game} "A long game is cut short."
+
+# This rule works as it stands. Make it your own: `rulekit show {game}` prints all that it can amend.
+#   Add a condition     require {action}.NAME "Why not.": CONDITION
+#   Add an effect       step {action}.NAME: STATEMENT
+#   Change something    replace def NAME: old + 1
+#   Take it away        remove {removable}
+
+param {stem}_limit "How many `{action}` moves end the game.": 1..9999 = {limit}
+var {stem}_count{across}: int = 0
+
+step {action}.{stem}_tally: {stem}_count += 1
+ending {stem}_cut{across} "After {{{stem}_limit}} `{action}` moves the game is a draw.":
+  nobody wins when {stem}_count >= {stem}_limit
+
+scenario counted "Each `{action}` is counted.":
+{plays}
+  expect {stem}_count == 1
+"""
+_SAMPLE_MOVES = 120
+
+
+def write_template(given: Path, amends: str | None) -> str:
+    """Write a new file, and give its path as a variant would name it."""
+    stem = given.name.removesuffix(".rk")
+    name = "-".join(re.findall(r"\w+", unicodedata.normalize("NFKC", stem)))
+    if not name or not f"_{name}".replace("-", "_").isidentifier():
+        raise fault(f"`{given}` makes no name for a file.", hint="Use letters, digits and hyphens, as in my-rule.")
+    path = given.with_name(f"{stem}.rk")
+    if path.exists() or path.is_symlink():
+        raise fault(f"`{path}` is there already, and is left as it is.", hint="Choose another name.")
+    if amends is None and any(entry.name == name and entry.kind == "game" for entry in bundled_files()):
+        raise fault(
+            f"`{name}` is a bundled game.", hint=f"For a house rule, write: rulekit new my-rule --amends {name}"
+        )
+    write_atomically(
+        path, _house_rule(name, load(amends, engine="interpreter")) if amends else _GAME.replace("NAME", name)
+    )
+    return str(path) if path.is_absolute() or path.parts[0] == ".." else f"./{path}"
+
+
+def _house_rule(name: str, game: Game) -> str:
+    """A rule about the commonest move of a sample game, with the moves up to its first as the scenario."""
+    if game.variant.rules or game.variant.params:
+        raise fault(
+            f"`--amends` takes just a game, not `{game.name}`.", hint="To build on a house rule, add a `use` line."
+        )
+    if any(file.name == name for file in game.rules.files):
+        raise fault(f"`{name}` is the name of a file of `{game.name}` itself.", hint="Choose another name.")
+    state, moves = game.start(seed=0), list[Move]()
+    while not state.is_over and len(moves) < _SAMPLE_MOVES:
+        moves.append(state.random_move(len(moves)))
+        state.play(moves[-1])
+    if not moves:
+        raise fault(f"`{game.name}` ends before its first move, so there is nothing to amend yet.")
+    action, count = Counter(move.action for move in moves).most_common(1)[0]
+    opening = [quoted(str(move)) for move in moves[: [move.action for move in moves].index(action) + 1]]
+    nodes = [node for clause in game.rules.clauses for node in s.walk(clause)]
+    rounds = [node.path for node in nodes if isinstance(node, s.Step) and node.afresh]
+    members = [
+        node.path for node in nodes if isinstance(node, s.Require | s.Step) and node.path.startswith(f"{action}.")
+    ]
+    stem = name.replace("-", "_")
+    return _RULE.format(
+        name=name,
+        game=game.rules.game.name,
+        stem=stem if stem.isidentifier() else f"rule_{stem}",
+        action=action,
+        limit=max(2, count // 2),
+        across=f" across {rounds[0]}" if rounds else "",
+        removable=members[0] if members else action,
+        plays="\n".join(f"  play {', '.join(opening[at : at + 4])}" for at in range(0, len(opening), 4)),
+    )
