@@ -3,13 +3,12 @@
 from typing import TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from rulekit.errors import RuleError, RulekitError
+from rulekit.errors import DiagnosedError, RulekitError
 from rulekit.program import abi
 from rulekit.program.model import Program
-from rulekit.source import Diagnostic
 
 Ints: TypeAlias = NDArray[np.int64]
 
@@ -43,7 +42,7 @@ class Batch:
     action_counts: Ints  # game × Program.actions
     report_counts: Ints  # game × Program.reports
     sampled_decisions: Ints  # decisions at which a player needed to imagine what it could not see
-    sampler_failures: Ints  # those of them at which it found no world, and so played at random
+    sampler_failures: Ints  # those of them at which it found no world, and so played on the nearest, or at random
     detail: Detail | None = None
 
     @classmethod
@@ -74,9 +73,11 @@ class Batch:
 
 def in_game(error: RulekitError, seed: int, number: int) -> RulekitError:
     """The same error, saying in which game it arose."""
-    place = f"This happened in game {number} of seed {seed}."
-    if not isinstance(error, RuleError):
-        return type(error)(f"{error}\n{place}")
+    return with_remark(error, f"This happened in game {number} of seed {seed}.")
+
+
+def with_remark(error: RulekitError, remark: str) -> RulekitError:
+    if not isinstance(error, DiagnosedError):
+        return type(error)(f"{error}\n{remark}")
     first, *rest = error.diagnostics
-    hint = f"{first.hint}\n{place}" if first.hint else place
-    return RuleError(Diagnostic(first.message, first.span, hint, first.related), *rest)
+    return type(error)(evolve(first, hint=f"{first.hint}\n{remark}" if first.hint else remark), *rest)

@@ -1,13 +1,16 @@
 """Naming a player: `greedy`, `mcts:budget=5000`, `default`, or `my_module.MyAgent:depth=2`."""
 
+import operator
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
 from attrs import field, frozen
 
+from rulekit.agents.plugins import import_agent
 from rulekit.errors import LoadError, fault
-from rulekit.play import Game
+from rulekit.play import Game, View
+from rulekit.program import abi
 from rulekit.source import suggest
 
 # The options of each built-in agent, in the order in which they print.
@@ -20,7 +23,9 @@ OPTIONS: Mapping[str, tuple[str, ...]] = {
 }
 RANGES: Mapping[str, range] = {"budget": range(1, 1_000_001), "worlds": range(1, 4097), "depth": range(100_001)}
 
-_IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
+_WORD = r"[^\W\d]\w*"
+_IMPORT_PATH = re.compile(rf"{_WORD}(\.{_WORD})+")
+_ENTRY_POINT = re.compile(rf"\s*(?P<module>{_WORD}(\.{_WORD})*):(?P<name>{_WORD})(?P<rest>:.*|\s*)")
 
 
 @frozen
@@ -47,7 +52,10 @@ def parse_spec(text: str) -> Spec:
     """Read one player's name and options. What depends on the game is checked by `resolve_spec`."""
     if not isinstance(text, str):
         raise fault(f"An agent is named by a text, such as 'greedy' or 'my_module.MyAgent', not {text!r:.80}.")
-    name, _, rest = (part.strip() for part in unicodedata.normalize("NFKC", text).partition(":"))
+    text = unicodedata.normalize("NFKC", text)
+    if (found := _ENTRY_POINT.fullmatch(text)) and found["module"].casefold().replace("_", "-") not in OPTIONS:
+        text = f"{found['module']}.{found['name']}{found['rest']}"
+    name, _, rest = (part.strip() for part in text.partition(":"))
     if not _IMPORT_PATH.fullmatch(name):
         name = name.casefold().replace("_", "-")
         if name not in OPTIONS:
@@ -132,10 +140,20 @@ def resolve_agents(game: Game, agents: str | Sequence[str]) -> tuple[str, ...]:
     specs = resolve_specs(game, agents)
     for spec in specs:
         if not spec.is_built_in:
-            from rulekit.agents.players import import_agent
-
-            import_agent(spec)
+            import_agent(spec.name, spec.options)
     return tuple(map(str, specs))
+
+
+def check_seed(seed: int) -> int:
+    try:
+        return abi.signed(operator.index(seed))
+    except TypeError:
+        raise fault(f"A seed is a whole number, not {seed!r:.80}.") from None
+
+
+def check_view(view: View, caller: str) -> None:
+    if not isinstance(view, View):
+        raise fault(f"`{caller}` takes a view, such as `state.view(0)`, and not a {type(view).__name__}.")
 
 
 def styles(game: Game) -> tuple[str, ...]:

@@ -1,0 +1,161 @@
+"""Working out a deduction chart."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rulekit import limits
+from rulekit.agents.beliefs import belief_of
+from rulekit.agents.charts import Chart, Whereabouts
+from rulekit.agents.kernels import structs
+from rulekit.agents.kernels.memory import Reals, Words
+from rulekit.agents.spec import check_view
+from rulekit.agents.tables import member_of, table
+from rulekit.errors import RulekitError
+from rulekit.play import View
+from rulekit.program.abi import Entry
+from rulekit.program.model import Pieces, Variable
+from rulekit.program.types import SetType
+
+USUAL_SAMPLES = 4096
+
+_MOST_SAMPLES = 10_000_000
+_POPULATION = 512
+_MOST_EFFORT = 40_000_000  # replayed steps, for an exact chart
+_SLICE = 100_000
+
+
+def deduce(view: View, *, samples: int = USUAL_SAMPLES, seed: int = 0, exact: bool | None = None) -> Chart:
+    """Where each piece can be, from what the view's seat knows.
+
+    The chart is exact if the worlds are few enough to count, and otherwise an estimate from about `samples` of them.
+    `exact=False` asks for an estimate, and `exact=True` for an error in place of one.
+    """
+    check_view(view, "deduce")
+    if not isinstance(samples, int) or not 1 <= samples <= _MOST_SAMPLES:
+        raise RulekitError(f"`samples` is a whole number from 1 to {_MOST_SAMPLES:,}, not {samples!r:.80}.")
+    sheet = _Sheet(view)
+    tally = None if exact is False else _enumerated(sheet, seed)
+    if tally is None and exact:
+        raise RulekitError("Too many worlds would have to be tried for an exact chart. Ask for an estimate.")
+    counted = tally or _sampled(sheet, samples, seed)
+    if not counted.worlds:
+        problem = "No world fits" if tally else "The search found no world that fits"
+        reason = "Was the position edited?" if tally else "Another seed may find one."
+        raise RulekitError(f"{problem} what seat {view.seat} has seen, so there is no chart. {reason}")
+    return sheet.read(counted, exact=tally is not None)
+
+
+def _enumerated(sheet: "_Sheet", seed: int) -> structs.Chart | None:
+    from rulekit.agents.kernels import charting
+
+    tally = sheet.blank(belief_of(sheet.view, 1, seed, Entry.LOCATE))
+    tally.update(levels=structs.Level.many(tally.belief.most_choices), tried=Words.zeros(structs.MOST_TRIED + 1))
+    while not tally.belief.log.overflowed:
+        tally.stop_at += _SLICE
+        outcome = charting.enumerate_worlds(tally)
+        if outcome == charting.TOO_MANY or tally.worlds > limits.EXACT_WORLDS:
+            break
+        if outcome == charting.FINISHED:
+            return tally
+        # Progress is uneven, so give up on a walk that is far behind early on, or a little behind later.
+        if tally.explored < (tally.belief.effort / _MOST_EFFORT) ** 2:
+            break
+    return None
+
+
+def _sampled(sheet: "_Sheet", samples: int, seed: int) -> structs.Chart:
+    from rulekit.agents.kernels import charting, sampler
+
+    tally = sheet.blank(belief_of(sheet.view, min(samples, _POPULATION), seed, Entry.LOCATE))
+    if sampler.update(tally.belief) and not tally.belief.lost:
+        while tally.worlds < samples:
+            sampler.stir(tally.belief)
+            charting.count_worlds(tally)
+    return tally
+
+
+class _Sheet:
+    """The rows and columns of a tally: a row for each owner and name, and a column for each cell and each zone."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.program = view, view.game.program
+        self.cells = self.program.board.names if self.program.board else ()
+        self.zones: list[str] = []
+        self.rows: list[tuple[int | None, str | None]] = []  # no name stands for all that an owner has
+        self.listed: set[int] = set()  # the rows that belong in a chart even when they are empty
+        self.sources = [source for pieces in self.program.pieces for source in self._piece_sources(pieces)]
+        self.sources += self._var_sources()
+
+    def _piece_sources(self, pieces: Pieces) -> Iterator[dict[str, Any]]:
+        labels = [pieces.type.show(piece) for piece in pieces.type.values]
+        names = list(dict.fromkeys(labels) if pieces.numbered else pieces.kinds.labels or ())
+        kinds = [names.index(label) for label in labels] if pieces.numbered else pieces.kind.initial
+        owners = pieces.owner.initial if pieces.owner else [-1] * len(labels)
+        shared = {
+            "pieces": len(labels),
+            "row": len(self.rows),
+            "names": len(names) + 1,
+            "kinds": Words.of(kinds),
+            "owners": Words.of(owners),
+            "kind_address": 0 if pieces.numbered else pieces.kind.address or 0,
+            "owner_address": (pieces.owner.address or 0) if pieces.owner else 0,
+        }
+        tracks = [{"track": n} for n, track in enumerate(self.program.tracks) if track.pieces is pieces]
+        zones = [
+            {"track": -1, "address": address, "place": self._column(name)}
+            for name, variable, _, address in self._instances()
+            if variable.zone and member_of(variable.type) is pieces.type
+        ]
+        if tracks or zones:
+            for kind, owner in zip(kinds, owners, strict=True):
+                self.listed.add(len(self.rows) + max(0, owner + 1) * (len(names) + 1) + kind)
+            self.rows += [(owner, name) for owner in (None, *range(self.program.seats)) for name in (*names, None)]
+        return (shared | source for source in tracks + zones)
+
+    def _var_sources(self) -> Iterator[dict[str, Any]]:
+        """Secret vars of cells, such as a seat's mines. Those of pieces are drawn by their looks."""
+        of_pieces = {pieces.type for pieces in self.program.pieces}
+        for name, variable, keys, address in self._instances():
+            is_cells = bool(self.cells) and member_of(variable.type) is self.program.types["cell"]
+            if is_cells and variable.veils is not None and not of_pieces.intersection(variable.keys):
+                is_owned = variable.keys == (self.program.types["seat"],)
+                self.listed.add(len(self.rows))
+                yield {"row": len(self.rows), "address": address, "is_set": isinstance(variable.type, SetType)}
+                self.rows.append((keys[0], variable.name.rpartition(".")[2]) if is_owned else (None, name))
+
+    def _instances(self) -> Iterator[tuple[str, Variable, tuple[int, ...], int]]:
+        places = (place for variable in self.program.variables for place in variable.addresses())
+        for reading, (keys, address) in zip(self.view.readings(), places, strict=True):
+            yield reading.name, reading.variable, keys, address
+
+    def _column(self, zone: str) -> int:
+        self.zones.append(zone)
+        return len(self.cells) + len(self.zones) - 1
+
+    def blank(self, belief: structs.Belief) -> structs.Chart:
+        places = len(self.cells) + len(self.zones)
+        return structs.Chart(
+            belief=belief,
+            sources=table(structs.Source, self.sources),
+            source_count=len(self.sources),
+            places=places,
+            tally=Reals.zeros(len(self.rows) * places),
+            stamps=Words.zeros(len(self.rows) * places),
+        )
+
+    def read(self, tally: structs.Chart, *, exact: bool) -> Chart:
+        counts, weight, pieces = tally.tally.array.reshape(len(self.rows), tally.places), tally.weight, []
+        occupied: dict[int | None, dict[str, float]] = {}
+        for row, (owner, name) in enumerate(self.rows):
+            chances = [(int(place), float(counts[row, place]) / weight) for place in np.flatnonzero(counts[row])]
+            cells = {self.cells[place]: chance for place, chance in chances if place < len(self.cells)}
+            zones = {self.zones[place - len(self.cells)]: chance for place, chance in chances[len(cells) :]}
+            if name is None:
+                if cells:  # with several types of piece, the likeliest
+                    known = occupied.setdefault(owner, {})
+                    known.update({cell: max(chance, known.get(cell, 0)) for cell, chance in cells.items()})
+            elif chances or row in self.listed:
+                pieces.append(Whereabouts(owner, name, cells, zones))
+        return Chart(self.view.seat, exact, tally.worlds, tuple(pieces), occupied, self.program.seats)

@@ -1,0 +1,183 @@
+"""Changes to try in a world. All but `follow_hint` are as likely as their reverse, so a chain of them is unbiased."""
+
+from typing import Final
+
+from rulekit.agents.kernels.jit import compiled
+from rulekit.agents.kernels.mismatch import roll
+from rulekit.agents.kernels.structs import FREE, MOVE, Belief, Choice, World
+from rulekit.program import abi
+
+_TRIES: Final = 8  # to find a partner for a swap
+
+
+@compiled
+def first_choice(world: World, step: int) -> int:
+    """The index of the first choice at or after a step."""
+    n = world.count
+    while n and world.choices[n - 1].step >= step:
+        n -= 1
+    return n
+
+
+@compiled
+def _pick(belief: Belief, first: int, end: int) -> int:
+    """An index in a range. Half of the time it leans towards the end, since old secrets have often come out."""
+    span = end - first
+    if span > 8 and roll(belief, 2):
+        span = 2 + (span >> 1 + roll(belief, 5))
+    return end - 1 - roll(belief, span)
+
+
+@compiled
+def _relabel(belief: Belief, world: World, first: int) -> None:
+    """Rename the cards in every choice from `first` on, and leave `belief.relabelling` as the identity again."""
+    rules, names = belief.engine.rules, belief.relabelling
+    for n in range(first, world.count):
+        choice = world.choices[n]
+        if choice.value == FREE:
+            continue
+        if choice.kind == rules.card_chance:
+            choice.value = names[choice.value]
+        elif choice.kind == MOVE:
+            action = rules.actions[choice.value & abi.ACTION_MASK]
+            for k in range(action.field_count):
+                field = action.fields[k]
+                if field.is_card and not belief.log.notes[choice.step].seen >> field.shift & 1:
+                    old = choice.value >> field.shift & field.mask
+                    choice.value ^= ((old ^ names[old + field.low] - field.low) & field.mask) << field.shift
+    for card in range(rules.card_count):
+        names[card] = card
+
+
+@compiled
+def _redeal(belief: Belief, world: World, first: int, card: int) -> bool:
+    """Shuffle the unseen cards of this card's deck among their places: all of them, or a few. True if it was all."""
+    rules, unseen, names, count = belief.engine.rules, belief.unseen, belief.relabelling, 0
+    for other in range(rules.card_count):
+        if not belief.shown[other] and rules.decks[other] == rules.decks[card]:
+            unseen[count] = other
+            count += 1
+    if count < 2:
+        return False
+    whole = roll(belief, 2) == 0
+    if whole:
+        for n in range(count):
+            a, b = unseen[n], unseen[roll(belief, n + 1)]
+            names[a], names[b] = names[b], names[a]
+    else:
+        for _ in range(1 + roll(belief, 3)):
+            a, b = unseen[roll(belief, count)], unseen[roll(belief, count)]
+            names[a], names[b] = names[b], names[a]
+    _relabel(belief, world, first)
+    return whole
+
+
+@compiled
+def _swap(belief: Belief, world: World, first: int, choice: Choice) -> None:
+    """Trade with another choice of the same sort: an outcome, or whatever is hidden of a move."""
+    note = belief.log.notes[choice.step]
+    for _ in range(_TRIES):
+        other = world.choices[first + roll(belief, world.count - first)]
+        if other.kind != choice.kind or other.value == choice.value or other.value == FREE:
+            continue
+        bits, other_note = -1, belief.log.notes[other.step]
+        if choice.kind == MOVE:
+            bits = ~note.seen
+            if (note.seen, note.mover) != (other_note.seen, other_note.mover):
+                continue
+            if (note.code ^ other_note.code) & abi.ACTION_MASK:
+                continue
+        bits &= choice.value ^ other.value
+        choice.value ^= bits
+        other.value ^= bits
+        return
+
+
+@compiled
+def _nudge(belief: Belief, choice: Choice) -> None:
+    """Change one hidden argument of a move by a little. On a board, that is a few cells along a row or a column."""
+    rules = belief.engine.rules
+    action, seen = rules.actions[choice.value & abi.ACTION_MASK], belief.log.notes[choice.step].seen
+    for _ in range(_TRIES if action.field_count else 0):
+        field = action.fields[roll(belief, action.field_count)]
+        if field.mask and not seen >> field.shift & 1:
+            stride = rules.row_length if field.is_cell and roll(belief, 2) else 1
+            old = choice.value >> field.shift & field.mask
+            new = old + (1 + roll(belief, 1 + roll(belief, 3))) * (stride if roll(belief, 2) else -stride)
+            choice.value ^= ((old ^ new) & field.mask) << field.shift
+            return
+
+
+@compiled
+def propose(belief: Belief, world: World, first: int, end: int) -> bool:
+    """Change one or more of the choices `first` to `end - 1`. True if that makes a wholly fresh deal."""
+    rules, fresh = belief.engine.rules, False
+    while True:
+        index = _pick(belief, first, end)
+        choice, way = world.choices[index], roll(belief, 8)
+        if choice.value == FREE:
+            pass
+        elif choice.kind == rules.card_chance and way > 1:
+            fresh = _redeal(belief, world, first, choice.value)
+        elif choice.kind == rules.card_chance and way:
+            other = roll(belief, rules.card_count)
+            belief.relabelling[other], belief.relabelling[choice.value] = choice.value, other
+            _relabel(belief, world, first if roll(belief, 2) else first_choice(world, choice.step))
+        elif way == 0 and end - first > 1:
+            _swap(belief, world, first, choice)
+        elif choice.kind == MOVE and way > 4:
+            _nudge(belief, choice)
+        else:
+            choice.value = FREE
+            # Dice are mostly rolled by the handful.
+            while choice.kind != MOVE and way > 3 and index + 1 < end and roll(belief, 4):
+                index += 1
+                if world.choices[index].step == choice.step:
+                    world.choices[index].value = FREE
+        if fresh or roll(belief, 5):
+            return fresh
+
+
+@compiled
+def _holder(belief: Belief, world: World, first: int, end: int, value: int, odds: int) -> int:
+    """A choice of chance with this value, or -1. Going back from the end, it stops at each with 1 chance in `odds`."""
+    found = -1
+    for n in range(end - 1, first - 1, -1):
+        if world.choices[n].kind != MOVE and world.choices[n].value == value:
+            found = n
+            if not roll(belief, odds):
+                break
+    return found
+
+
+@compiled
+def follow_hint(belief: Belief, world: World, first: int, end: int) -> bool:
+    """Have chance give the value that the log wants in place of one that the world has. False if there is none."""
+    rules, have, want = belief.engine.rules, world.have, world.want
+    if want == FREE:
+        return False
+    is_card = 0 <= want < rules.card_count
+    for _ in range(4 * _TRIES if have == FREE else 0):  # a card was played that was not held: try any other for it
+        choice = world.choices[first + roll(belief, end - first)]
+        if choice.kind == rules.card_chance and is_card:
+            if not belief.shown[choice.value] and rules.decks[choice.value] == rules.decks[want]:
+                have = choice.value
+                break
+        elif choice.kind != MOVE:
+            have = choice.value
+            break
+    index = _holder(belief, world, first, end, have, 1 << roll(belief, 4))
+    if index < 0:
+        return False
+    choice = world.choices[index]
+    if choice.kind == rules.card_chance and is_card:
+        rival = _holder(belief, world, first, end, want, 1)
+        start = rival if 0 <= rival < index and roll(belief, 8) else index
+        belief.relabelling[have], belief.relabelling[want] = want, have
+        _relabel(belief, world, first_choice(world, world.choices[start].step))
+        return True
+    rival = _holder(belief, world, first, world.count, want, 2) if not roll(belief, 3) else -1
+    if rival >= 0 and world.choices[rival].kind == choice.kind:
+        world.choices[rival].value = have
+    choice.value = want
+    return True

@@ -1,0 +1,89 @@
+"""Agents that are asked for one move at a time."""
+
+import secrets
+import threading
+from typing import Protocol
+
+from attrs import define
+
+from rulekit.agents.plugins import PythonAgent, import_agent
+from rulekit.agents.spec import Spec, check_seed, check_view, parse_spec, resolve_spec
+from rulekit.errors import IllegalMove
+from rulekit.play import Move, View
+from rulekit.program import abi
+
+
+def agent(name: str = "default", seed: int | None = None, *, number: int = 0) -> "Agent":
+    """A player such as `greedy`, `mcts:budget=5000` or `my_module.MyAgent`. Raises `LoadError`.
+
+    With a seed, a built-in agent's move depends on the view alone, and a searching one plays as it would in game
+    `number` of a simulation with that seed. Without a seed, it plays each game differently.
+    """
+    spec = parse_spec(name)
+    if not spec.is_built_in:
+        import_agent(spec.name, spec.options)
+    return Agent(spec, None if seed is None else check_seed(seed), number)
+
+
+class _Chooser(Protocol):
+    def choose(self, view: View) -> Move: ...
+
+
+@define
+class _Sitting:
+    """One seat of one game, and how far it had gone at the last move."""
+
+    chooser: _Chooser
+    view: View
+
+    def continues_as(self, view: View) -> bool:
+        return view.game is self.view.game and view.log[: len(self.view.log)] == self.view.log
+
+
+class Agent:
+    """It may play any seats of any games, in any order. It is quickest when each view carries on from the last."""
+
+    def __init__(self, spec: Spec, seed: int | None, number: int) -> None:
+        self.spec, self.seed, self.number = spec, seed, number
+        self._sittings: dict[int, _Sitting] = {}
+        self._lock = threading.Lock()
+
+    def choose(self, view: View) -> Move:
+        """A legal move for the view's seat, which must be to move."""
+        check_view(view, "choose")
+        if not view.log[-1].legal:
+            why = "The game is over." if view.is_over else f"It is seat {view.player}'s move."
+            raise IllegalMove(f"Seat {view.seat} has no move to choose. {why}")
+        with self._lock:
+            sitting = self._sittings.get(view.seat)
+            if sitting is None or not sitting.continues_as(view):
+                sitting = self._sittings[view.seat] = _Sitting(self._chooser(view), view)
+            sitting.view = view
+            return sitting.chooser.choose(view)
+
+    def _chooser(self, view: View) -> _Chooser:
+        key = abi.stream_key(secrets.randbits(63) if self.seed is None else self.seed, self.number, view.seat)
+        spec = resolve_spec(view.game, self.spec)
+        if spec.name == "random":
+            return _Random(None if self.seed is None else key)
+        if not spec.is_built_in:
+            return PythonAgent(spec.name, spec.options, key)
+        from rulekit.agents.seating import Searcher
+
+        return Searcher(view.game, view.seat, spec, key)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Agent, (self.spec, self.seed, self.number)
+
+    def __repr__(self) -> str:
+        return f"<Agent {self.spec}>"
+
+
+@define
+class _Random:
+    key: int | None
+
+    def choose(self, view: View) -> Move:
+        last, key = view.log[-1], secrets.randbits(63) if self.key is None else self.key
+        word = abi.mix(abi.mix(key, len(view.log)), hash(last.sight))
+        return view.game.notation.move(last.legal[word % len(last.legal)])

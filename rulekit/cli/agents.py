@@ -1,0 +1,185 @@
+"""The commands for saved games: replay and deduce."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rulekit.errors import RulekitError, fault
+from rulekit.source import Diagnostic, display_width, printable
+
+if TYPE_CHECKING:
+    from rulekit.agents import Chart, Record, Whereabouts
+    from rulekit.play import Game, LogEntry, State, Step
+
+RecordPath = Annotated[str, typer.Argument(metavar="RECORD", help="A saved game.")]
+Under = Annotated[
+    str | None, typer.Option("--variant", metavar="VARIANT", help="Use these rules in place of the record's own.")
+]
+UpTo = Annotated[int | None, typer.Option("--move", metavar="N", min=0, help="Stop after this move; 0 is the set-up.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for a program to read.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command("replay")(replay)
+    app.command("deduce")(deduce)
+
+
+def replay(
+    path: RecordPath,
+    variant: Under = None,
+    move: UpTo = None,
+    seat: Annotated[int | None, typer.Option(metavar="N", min=0, help="Show only what this seat saw.")] = None,
+    boards: Annotated[bool, typer.Option("--boards", help="Draw the position after every move.")] = False,
+    trace: Annotated[bool, typer.Option("--trace", help="Show the clauses that ran, and what they changed.")] = False,
+    step: Annotated[bool, typer.Option("--step", help="Draw each position, and wait for Enter.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Only check it.")] = False,
+) -> None:
+    """Check a saved game against the rules, and step through it."""
+    from rulekit.play import State
+
+    if trace and seat is not None:
+        raise typer.BadParameter(
+            "a trace tells every secret, so it cannot be limited to one seat.", param_hint="--trace"
+        )
+    record, state = _replayed(path, variant, move)
+    log = None if seat is None else state.view(seat).log
+    for played in [] if quiet else state.history:
+        _say([_told(played.number, played if log is None else log[played.number], played.chance * (log is None))])
+        if trace:
+            _say(f"      {line}" for line in played.trace())
+        if boards or step or played is state.last:
+            _say(["", *str(State(played) if seat is None else State(played).view(seat)).split("\n"), ""])
+        if step and played is not state.last and not _go_on():
+            break
+    if record.result_differs(state):
+        said = _result(record.winners or ())
+        raise fault(f"`{path}` says that {said}, but after its {_moves(len(record.moves))} {_standing(state)}.")
+    _say([f"{state.game.name}: {_moves(len(record.moves))}, all legal, and {_standing(state)}."])
+
+
+def deduce(
+    path: RecordPath,
+    seat: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Whose knowledge to chart. By default, the seat to move.")
+    ] = None,
+    move: UpTo = None,
+    piece: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Chart only this piece. May repeat.")] = None,
+    table: Annotated[bool, typer.Option("--table", help="List the cells, in place of heat maps.")] = False,
+    samples: Annotated[int, typer.Option(metavar="N", min=1, help="Worlds to sample for an estimate.")] = 4096,
+    seed: Annotated[int, typer.Option(metavar="N", help="The seed of an estimate.")] = 0,
+    variant: Under = None,
+    as_json: AsJson = False,
+) -> None:
+    """Chart where each hidden piece or card can be, from what one seat has seen."""
+    from rulekit import agents
+
+    _, state = _replayed(path, variant, move)
+    view = state.view((state.player or 0) if seat is None else seat)
+    chart = agents.deduce(view, samples=samples, seed=seed)
+    pieces = [found for name in piece for found in chart.named(name)] if piece else list(chart.pieces)
+    if as_json:
+        rows = [{"owner": p.owner, "name": p.name, "cells": dict(p.cells), "zones": dict(p.zones)} for p in pieces]
+        facts = {"seat": chart.seat, "moves": state.last.number, "exact": chart.exact, "worlds": chart.worlds}
+        print(json.dumps({**facts, "pieces": rows}, indent=2))
+        return
+    _say([f"What seat {chart.seat} knows of {state.game.name} after {_moves(state.last.number)}.", chart.summary])
+    shown = pieces if piece else _worth_showing(chart, state.game)
+    _draw_cells([p for p in shown if not p.zones], state.game, table)
+    _say(_zone_lines([p for p in shown if p.zones]))
+    if not shown:
+        _say(["", "No piece's place is in doubt."])
+
+
+def _replayed(path: str, variant: str | None, move: int | None) -> tuple["Record", "State"]:
+    from attrs import evolve
+
+    from rulekit.play import load
+    from rulekit.play.records import Record
+
+    record = Record.read(path)
+    if move is not None and move > len(record.moves):
+        raise RulekitError(f"error: There is no move {move}: `{path}` has {_moves(len(record.moves))}.")
+    if move is not None and move < len(record.moves):
+        record = evolve(record, moves=record.moves[:move], winners=None)
+    game = load(variant or record.variant)
+    state = record.replay(game, seed=0)
+    if record.rules_differ(game):
+        print(Diagnostic("The rules are not those that the game was saved under.", severity="warning"), file=sys.stderr)
+    return record, state
+
+
+def _told(number: int, step: "Step | LogEntry", chance: tuple[str, ...]) -> str:
+    notes = [f"chance: {', '.join(chance)}"] if chance else []
+    notes += [", ".join(map(str, step.reports))] if step.reports else []
+    what = "set-up" if step.move is None else f"seat {step.seat}: {step.move}"
+    return f"{number:>4}. {what}" + (f"  ({'; '.join(notes)})" if notes else "")
+
+
+def _go_on() -> bool:
+    print("Enter for the next move, q to stop: ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().casefold() not in ("q", "quit")
+
+
+def _moves(count: int) -> str:
+    return f"{count:,} move{'s' * (count != 1)}"
+
+
+def _result(winners: tuple[int, ...]) -> str:
+    if len(winners) > 1:
+        return f"seats {', '.join(map(str, winners))} win"
+    return f"seat {winners[0]} wins" if winners else "nobody wins"
+
+
+def _standing(state: "State") -> str:
+    return f"{_result(state.winners)} ({state.ending.name})" if state.ending else f"seat {state.player} is to move"
+
+
+def _worth_showing(chart: "Chart", game: "Game") -> list["Whereabouts"]:
+    """What is in doubt, and also the other seats' pieces on a board with secrets: to have found one is news."""
+    return [
+        piece
+        for piece in chart.pieces
+        if not piece.is_known or (game.program.has_secrets and piece.cells and piece.owner not in (None, chart.seat))
+    ]
+
+
+def _draw_cells(pieces: list["Whereabouts"], game: "Game", as_table: bool) -> None:
+    from rich.console import Console
+
+    from rulekit.present.text import heat_map_in_colour
+
+    for piece in pieces:
+        if game.program.board and not (as_table or piece.is_known):
+            _say(["", f"{piece.title}:"])
+            Console(highlight=False, soft_wrap=True).print(heat_map_in_colour(game.program.board, piece.cells))
+        else:
+            likeliest = sorted(piece.cells.items(), key=lambda place: -place[1])
+            cells = ", ".join(f"{cell} {_percent(chance)}" for cell, chance in likeliest)
+            _say(["", f"{piece.title}: {cells or 'not on the board'}"])
+
+
+def _zone_lines(pieces: list["Whereabouts"]) -> Iterator[str]:
+    places = sorted({place for piece in pieces for place in piece.places})
+    rows = [["", *places]]
+    rows += [[piece.title, *(_percent(piece.places.get(place, 0)) for place in places)] for piece in pieces]
+    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
+    if pieces:
+        yield ""
+    for title, *cells in rows if pieces else []:
+        padded = (" " * (width - display_width(cell)) + cell for cell, width in zip(cells, widths[1:], strict=True))
+        yield "  ".join((title + " " * (widths[0] - display_width(title)), *padded))
+
+
+def _percent(chance: float) -> str:
+    """Never rounds a possibility to 0, or a doubt to 100."""
+    if chance in (0, 1):
+        return "100%" if chance else "-"
+    return "<0.1%" if chance < 0.0005 else ">99.9%" if chance >= 0.9995 else f"{chance:.1%}"
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))
