@@ -1,0 +1,123 @@
+"""Cutting stints into batches, keeping the workers busy, and adding up what comes back.
+
+A stint's tally depends on nothing but the stint. So the bench may size its batches by the clock, and a run resumes by
+simply starting again: each stint that it asks for is found in the journal, whole or in part.
+"""
+
+import heapq
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from threading import Event
+from typing import TYPE_CHECKING, TypeAlias
+
+from attrs import define, evolve, field
+
+from rulekit.errors import RulekitError
+from rulekit.lab.stint import Played, Stint
+from rulekit.lab.tally import Tally
+from rulekit.lab.workers import Workers
+from rulekit.play import Game
+
+if TYPE_CHECKING:
+    from rulekit.lab.journal import Journal
+
+Progress: TypeAlias = Callable[[int, int], object]  # games played, and games planned so far
+
+BATCH_SECONDS = 0.4  # what a kill can lose, and how long a cancel can take
+BATCH_WORDS = 1 << 19  # of rows, which bounds the memory that a batch takes
+GROWTH = 16
+
+
+class Cancelled(RulekitError):
+    """The caller set the `cancel` event."""
+
+
+def check_cancel(cancel: Event | None) -> None:
+    if cancel and cancel.is_set():
+        raise Cancelled("The run was cancelled.")
+
+
+@define(eq=False)
+class _Lane:
+    """A stint in progress."""
+
+    game: Game
+    stint: Stint
+    tally: Tally | None
+    issued: int = 0
+    size: int = 0  # of the next batch; 0 until one has been timed
+    early: dict[int, Played] = field(factory=dict)  # batches that came back before an earlier one
+
+    @property
+    def done(self) -> int:
+        return self.tally.games if self.tally else 0
+
+    def next_batch(self, slots: int) -> Stint:
+        left = self.stint.count - self.issued
+        count = min(max(1, self.size), left, math.ceil(self.stint.count / slots))
+        self.issued += count
+        return evolve(self.stint, first=self.stint.first + self.issued - count, count=count)
+
+    def resize(self, played: Played) -> None:
+        fitting = played.tally.games * min(GROWTH, BATCH_SECONDS / max(played.seconds, 1e-9))
+        self.size = max(1, min(int(fitting), BATCH_WORDS // self.game.program.row_words))
+
+
+@define(eq=False)
+class Bench:
+    workers: Workers
+    journal: "Journal | None" = None
+    progress: Progress | None = None
+    cancel: Event | None = None
+    history: list[tuple[Game, Stint]] = field(factory=list, init=False)
+    _done: int = field(default=0, init=False)
+    _planned: int = field(default=0, init=False)
+
+    def play(self, work: Sequence[tuple[Game, Stint]]) -> list[Tally]:
+        """The tally of each stint. They advance side by side, so a fault shows early and the time left is steady."""
+        self.history += work
+        lanes = [_Lane(game, stint, self.journal.tally(stint) if self.journal else None) for game, stint in work]
+        for lane in lanes:
+            lane.issued = lane.done
+            self._done, self._planned = self._done + lane.done, self._planned + lane.stint.count
+        ready = sorted(
+            (lane.done / lane.stint.count, n) for n, lane in enumerate(lanes) if lane.done < lane.stint.count
+        )
+        running: dict[Future[Played], tuple[int, Stint]] = {}
+
+        def offer(n: int) -> None:
+            if lanes[n].issued < lanes[n].stint.count:
+                heapq.heappush(ready, (lanes[n].issued / lanes[n].stint.count, n))
+
+        self._tell()
+        while ready or running:
+            check_cancel(self.cancel)
+            slots = self.workers.slots
+            while ready and len(running) < slots:
+                lane = lanes[n := heapq.heappop(ready)[1]]
+                batch = lane.next_batch(slots)
+                running[self.workers.submit(lane.game, batch if self.journal else evolve(batch, sheet=None))] = n, batch
+                if lane.size:  # a lane's first batch compiles the game, so it goes alone
+                    offer(n)
+            wait(running, 0.1, FIRST_COMPLETED)
+            for future in [future for future in running if future.done()]:
+                (n, batch), played = running.pop(future), self.workers.collect(future)
+                if not lanes[n].size:
+                    offer(n)
+                self._add(lanes[n], batch, played)
+        return [lane.tally for lane in lanes if lane.tally]
+
+    def _add(self, lane: _Lane, batch: Stint, played: Played) -> None:
+        lane.resize(played)
+        lane.early[batch.first - lane.stint.first] = played
+        while due := lane.early.pop(lane.done, None):
+            lane.tally = lane.tally + due.tally if lane.tally else due.tally
+            if self.journal:
+                self.journal.record(lane.stint, lane.tally, due.rows)
+            self._done += due.tally.games
+        self._tell()
+
+    def _tell(self) -> None:
+        if self.progress:
+            self.progress(self._done, self._planned)

@@ -1,0 +1,93 @@
+"""The main job: what do these house rules change?"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from threading import Event
+
+from rulekit.agents.batch import resolve_agents, styles
+from rulekit.errors import fault
+from rulekit.files import PathLike
+from rulekit.lab import analysis, verdict, wording
+from rulekit.lab.bench import Bench, Progress
+from rulekit.lab.cautions import cautions, idle_rules
+from rulekit.lab.experiment import Agents, Playable, prepare
+from rulekit.lab.results import Caution, Comparison, SecondStyle
+from rulekit.lab.run import Means, Run, worded
+from rulekit.lab.trials import play_trials
+
+
+def compare(
+    variants: Iterable[Playable] | Mapping[str, Playable] | PathLike,
+    agents: Agents | None = None,
+    games: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    *,
+    precision: float | str | None = None,
+    second_style: Agents | bool | None = None,
+    skill: Agents | bool | None = None,
+    out: PathLike | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> Comparison:
+    """Play each variant on the same seeds, and say how it differs from the first.
+
+    `variants` is a list, a dict from names to variants, or the path of an experiment file. By default there are 2,000
+    games of each, with seed 1, by each game's default player, on all cores.
+
+    `precision` plans the number of games, and `games` is then the most. `second_style` repeats the comparison under
+    other agents; True picks some. `skill` names a stronger and a weaker agent; False skips those games. `out` is a
+    folder for the report and the results, from which a stopped run resumes. `scheduler` is the address of a Dask
+    scheduler. `progress(done, planned)` is called in this thread after each batch, and setting `cancel` raises
+    `Cancelled`.
+    """
+    players = {"agents": agents, "second_style": second_style, "skill": skill}
+    experiment = prepare("compare", variants, games=games, seed=seed, precision=precision, **players)
+    run = Run(experiment, experiment.loaded(), Means(jobs, out, scheduler, progress, cancel))
+    return run.carry_out(_compare)
+
+
+def _compare(run: Run, bench: Bench) -> Comparison:
+    by_style = play_trials(bench, run.experiment, run.games, _styles(run))
+    trials, contrasts = by_style[0], [analysis.contrasts_with_baseline(style) for style in by_style]
+    found = analysis.differences(*contrasts)
+    doubts = [*idle_rules(bench, trials), *_other_players(trials), *cautions(trials, run.experiment.precision)]
+    second = None
+    if by_style[1:]:
+        flips = tuple(analysis.flips((contrasts[0], contrasts[1]), found))
+        second = SecondStyle(tuple(trial.summary() for trial in by_style[1]), found[1], flips)
+        doubts += [
+            Caution(caution.kind, caution.variants, f"Under the second style: {caution.text}")
+            for caution in cautions(by_style[1])
+            if caution.kind not in ("few-games", "unused-action")
+        ]
+    results = Comparison(
+        **run.header(),
+        cautions=tuple(doubts),
+        measures=analysis.all_measures(trials),
+        variants=tuple(trial.summary() for trial in trials),
+        differences=found[0],
+        second_style=second,
+    )
+    return worded(results, verdict.of_comparison, run.games)
+
+
+def _styles(run: Run) -> list[Sequence[str]]:
+    first, second = run.experiment.options.agents, run.experiment.options.second_style
+    if second in ((), ("none",)):
+        return [first]
+    baseline = next(iter(run.games.values()))
+    playing = resolve_agents(baseline, first)
+    if second == ("auto",):
+        second = (next(style for style in styles(baseline) if resolve_agents(baseline, [style]) != playing),)
+    if resolve_agents(baseline, second) == playing:
+        hint = f"Try one of: {', '.join(styles(baseline))}"
+        raise fault(f"The second style is the same as the first: {wording.players(playing)}.", hint=hint)
+    return [first, second]
+
+
+def _other_players(trials: Sequence[analysis.Trial]) -> Iterable[Caution]:
+    for trial in trials[1:]:
+        if set(trial.stint.agents) != set(trials[0].stint.agents):
+            text = f"{trial.name} was played by {wording.players(trial.stint.agents)}, unlike the baseline."
+            yield Caution("other-players", (trial.name,), f"{text} Name the agents to keep them the same.")

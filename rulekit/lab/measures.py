@@ -1,0 +1,118 @@
+"""What the lab measures in any game. Each measure is the total of one column of whole numbers, over that of another."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from rulekit.agents.batch import Batch
+from rulekit.play import Game
+from rulekit.program import abi
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+
+
+@frozen
+class Measure:
+    """A `share` counts games. A `score` is a share in which a draw counts half. A `mean` is any other number."""
+
+    name: str
+    label: str
+    kind: Literal["share", "score", "mean"]
+    sentence: str = ""
+
+    @property
+    def clause(self) -> str:
+        """`ending`, `action`, `report` or `metric`, if the measure stands for one; else empty."""
+        return self.name.partition(".")[0] if "." in self.name else ""
+
+    @property
+    def subject(self) -> str:
+        """The name of that clause."""
+        return self.name.partition(".")[2]
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether it is truly 0 in a variant that does not have it."""
+        return self.clause in ("ending", "action", "report") or self.name == DEFEATS.name
+
+
+FIRST_SEAT = Measure("first_seat_score", "Score of the first seat", "score", "A win counts 1, and a draw ½.")
+DRAWS = Measure("draw_rate", "Draws", "share")
+DEFEATS = Measure("defeat_rate", "Games that every seat loses", "share")
+MOVES = Measure("moves", "Moves in a game", "mean", "Every decision counts as a move.")
+CHOICES = Measure("choices", "Choices at a decision", "mean", "The number of legal moves.")
+LEAD_CHANGES = Measure("lead_changes", "Lead changes in a game", "mean", "By the game's first score.")
+COMEBACKS = Measure("comeback_rate", "Comebacks", "share", "The winner was behind at some time in the second half.")
+SKILL = Measure("skill", "Reward for skill", "score", "The stronger player's score, taking each seat in turn.")
+HEADLINES = (FIRST_SEAT, DRAWS, MOVES)
+
+
+def seat_score(seat: int) -> Measure:
+    return Measure(f"score@{seat}", f"Score of seat {seat}", "score") if seat else FIRST_SEAT
+
+
+def measures_of(game: Game, *, detail: bool) -> list[Measure]:
+    """All but the reward for skill, which takes games of its own."""
+    program = game.program
+    measures = [*map(seat_score, range(game.seats)), DRAWS, *[DEFEATS] * bool(game.compiled.defeats), MOVES]
+    if detail:
+        measures += [CHOICES, LEAD_CHANGES, COMEBACKS] if _has_leaders(game) else [CHOICES]
+    measures += [Measure(f"ending.{e.name}", e.name, "share", e.sentence or "") for e in program.endings]
+    for clause, members in (("metric", program.metrics), ("action", program.actions), ("report", program.reports)):
+        measures += [Measure(f"{clause}.{m.name}", m.name, "mean", m.sentence or "") for m in members]
+    return measures
+
+
+def _has_leaders(game: Game) -> bool:
+    return bool(game.program.scores) and game.seats > 1
+
+
+def raw_columns(game: Game, batch: Batch) -> Columns:
+    """What the players recorded of each game, by name."""
+    program = game.program
+    columns: Columns = {"winners": batch.winners, "ending": batch.ending, MOVES.name: batch.moves}
+    if batch.detail:
+        columns[CHOICES.name] = batch.detail.choices
+        if _has_leaders(game):
+            columns |= {LEAD_CHANGES.name: batch.detail.lead_changes, "comeback": batch.detail.comeback}
+    if program.has_secrets:
+        columns |= {"sampled_decisions": batch.sampled_decisions, "sampler_failures": batch.sampler_failures}
+    for clause, members, table in (
+        ("metric", program.metrics, batch.metrics),
+        ("action", program.actions, batch.action_counts),
+        ("report", program.reports, batch.report_counts),
+    ):
+        columns |= {f"{clause}.{member.name}": table[:, n] for n, member in enumerate(members)}
+    return columns
+
+
+def summable_columns(game: Game, raw: Columns) -> Columns:
+    """Columns whose totals mean something. The narrow types keep this far cheaper than the games themselves."""
+    columns = dict(raw)
+    winners, ending = columns.pop("winners").astype(np.uint32), columns.pop("ending").astype(np.uint16)
+    columns |= {"games": np.ones(len(ending), np.bool_), "unfinished": ending == 0}
+    columns |= {f"wins@{seat}": winners & (1 << seat) != 0 for seat in range(game.seats)}
+    nobody, lost = winners == 0, np.zeros(len(ending), np.bool_)
+    for number, clause in enumerate(game.program.endings, 1):
+        columns[f"ending.{clause.name}"] = ended = ending == number
+        if clause in game.compiled.defeats:
+            lost |= ended & nobody
+    columns |= {DEFEATS.name: lost, DRAWS.name: nobody & ~lost & ~columns["unfinished"]}
+    if "comeback" in columns:
+        columns[COMEBACKS.name] = columns.pop("comeback")
+    for name in (f"metric.{metric.name}" for metric in game.program.metrics):
+        columns[f"known.{name}"] = known = columns[name] != abi.NONE
+        columns[name] = columns[name] * known
+    return columns
+
+
+def ratio_of(measure: Measure, totals: Columns) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The numerator and the denominator of a measure, from totals of `summable_columns`."""
+    if measure.kind == "score":
+        undecided = totals[DRAWS.name] + totals["unfinished"]
+        return totals[f"wins@{measure.name.partition('@')[2] or 0}"] + undecided / 2, totals["games"]
+    if measure.clause == "metric":
+        return totals[measure.name], totals[f"known.{measure.name}"]
+    return totals[measure.name], totals[MOVES.name if measure.name == CHOICES.name else "games"]

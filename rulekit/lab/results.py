@@ -1,0 +1,264 @@
+"""What a run found, as plain data. Each class is also the layout of results.toml and of `--json`."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+import attrs
+from attrs import field, frozen
+
+from rulekit.agents.batch import replay_game
+from rulekit.errors import fault
+from rulekit.lab.measures import MOVES, Measure
+from rulekit.language import Variant
+from rulekit.play import Game, State, load
+from rulekit.services import service
+from rulekit.source import printable, suggest
+
+FORMAT = 1
+Setting = bool | int | str  # the value of a param
+
+
+@frozen
+class Figure:
+    """A value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@frozen
+class Difference(Figure):
+    """A variant's figure, less the baseline's."""
+
+    variant: str
+    metric: str
+    p: float  # adjusted for the number of comparisons
+    significant: bool
+
+
+@frozen(kw_only=True)
+class Summary:
+    """One variant, under one set of players."""
+
+    name: str
+    fingerprint: str
+    agents: tuple[str, ...]  # by seat
+    seed: int
+    games: int
+    wins: tuple[int, ...]  # by seat
+    draws: int
+    defeats: int  # games that every seat lost
+    unfinished: int
+    sampled_decisions: int
+    sampler_failures: int
+    typical_game: int
+    longest_game: int
+    skill_agents: tuple[str, ...] = ()  # the stronger and the weaker
+    skill_games: int = 0
+    metrics: Mapping[str, Figure]  # by the name of the measure
+    length_quantiles: Mapping[str, Figure]
+    lengths: Mapping[str, int]  # how many games took each number of moves
+    cell_uses: Mapping[str, Mapping[str, int]]  # by action and cell
+
+    @property
+    def mean_moves(self) -> float:
+        return self.metrics[MOVES.name].value
+
+
+@frozen
+class Caution:
+    """A reason to doubt a figure, or to look at a rule again."""
+
+    kind: str
+    variants: tuple[str, ...]
+    text: str
+
+
+@frozen
+class Paragraph:
+    """A part of the verdict."""
+
+    title: str
+    sentences: tuple[str, ...]
+
+
+@frozen(kw_only=True, repr=False)
+class Results:
+    """What every command finds."""
+
+    format: int = FORMAT
+    rulekit: str  # the release that played the games
+    command: Literal["simulate", "compare", "sweep", "tune"]
+    settings: Mapping[str, str]  # all that decides the results, by which a folder knows its experiment
+    verdict: tuple[Paragraph, ...] = ()
+    cautions: tuple[Caution, ...] = ()
+    measures: tuple[Measure, ...]
+    variants: tuple[Summary, ...]
+    rules: dict[str, Game | Variant] = field(factory=dict, init=False, eq=False)  # by variant: loaded, or where to find
+
+    def __getitem__(self, variant: str | int) -> Summary:
+        """A variant, by its name or its place."""
+        names = [summary.name for summary in self.variants]
+        if isinstance(variant, int) and -len(names) <= variant < len(names):
+            return self.variants[variant]
+        if variant not in names:
+            raise fault(f"These results have no variant `{variant}`.", hint=suggest(str(variant), names, "They have"))
+        return self.variants[names.index(variant)]
+
+    def __iter__(self) -> Iterator[Summary]:
+        return iter(self.variants)
+
+    def measure(self, name: str) -> Measure:
+        return next(measure for measure in self.measures if measure.name == name)
+
+    def game(self, variant: str | int = 0) -> Game:
+        """The rules that a variant was played by."""
+        summary = self[variant]
+        if isinstance(game := self.rules.get(summary.name), Variant):
+            game = self.rules[summary.name] = load(game)
+        if game is None or game.fingerprint != summary.fingerprint:
+            raise fault(f"The rules of {summary.name} have changed since these games were played.")
+        return game
+
+    def replay(self, number: int, variant: str | int = 0) -> State:
+        """The game with this number, played again, with its history."""
+        summary = self[variant]
+        if not isinstance(number, int) or number not in range(summary.games):
+            raise fault(f"There is no game {number!r}. The games of {summary.name} are 0 to {summary.games - 1}.")
+        return replay_game(self.game(variant), summary.agents, summary.seed, number)
+
+    def to_dict(self) -> dict[str, Any]:
+        return attrs.asdict(self, filter=lambda attribute, value: attribute.init and value is not None)
+
+    def to_json(self) -> str:
+        """An interval's bound is null where there were too few games to find one."""
+        return json.dumps(_finite(self.to_dict()), indent=2, allow_nan=False)
+
+    def __str__(self) -> str:
+        paragraphs = [(part.title, *(f"  {sentence}" for sentence in part.sentences)) for part in self.verdict]
+        paragraphs += [(f"Caution: {caution.text}",) for caution in self.cautions]
+        return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self.variants)} variant{'s' * (len(self.variants) != 1)}>"
+
+    def _repr_html_(self) -> str:
+        return str(service("comparison_html")(self))
+
+
+@frozen
+class Flip:
+    """A finding that depends on the players. `change` is the second style's difference, less the first's."""
+
+    kind: Literal["reverses", "vanishes", "appears"]
+    change: Difference
+
+
+@frozen
+class SecondStyle:
+    """The same comparison, under other players."""
+
+    variants: tuple[Summary, ...]
+    differences: tuple[Difference, ...]
+    flips: tuple[Flip, ...]
+
+
+@frozen(kw_only=True, repr=False)
+class Comparison(Results):
+    """The first variant is the baseline."""
+
+    differences: tuple[Difference, ...]
+    second_style: SecondStyle | None = None
+
+    def difference(self, metric: str, variant: str | int = 1) -> Difference:
+        name = self[variant].name
+        found = {d.metric: d for d in self.differences if d.variant == name}
+        if metric not in found:
+            raise fault(f"{name} has no difference in `{metric}`.", hint=suggest(metric, found, "It has one in"))
+        return found[metric]
+
+
+@frozen
+class Axis:
+    """A param and its values, or a house rule, whose values are false and true."""
+
+    name: str
+    kind: Literal["param", "rule"]
+    values: tuple[Setting, ...]
+
+
+@frozen
+class Effect(Figure):
+    """What going from an axis's first value to its last does to a measure.
+
+    `alone`: with every other axis at its first value. `average`: over all values of the others. `interaction`: how much
+    more the first of two axes does when the second is at its last value than at its first.
+    """
+
+    kind: Literal["alone", "average", "interaction"]
+    axes: tuple[str, ...]
+    metric: str
+    p: float
+    significant: bool
+
+
+@frozen(kw_only=True, repr=False)
+class Sweep(Results):
+    axes: tuple[Axis, ...]
+    points: Mapping[str, Mapping[str, Setting]]  # by variant, the value on each axis
+    effects: tuple[Effect, ...]
+
+
+@frozen
+class Target:
+    """A band in which a measure should lie, and the value in it to aim for, if there is one."""
+
+    text: str
+    metric: str
+    least: float
+    most: float
+    aim: float | None = None
+
+    def judge(self, figure: Figure) -> Literal["met", "probably met", "probably missed", "missed"]:
+        """Without `probably`, the whole interval is on one side."""
+        if self.least <= figure.value <= self.most:
+            return "met" if self.least <= figure.low and figure.high <= self.most else "probably met"
+        return "missed" if figure.high < self.least or figure.low > self.most else "probably missed"
+
+
+@frozen
+class Candidate:
+    """A choice of params that the search tried, with the figures of its targets."""
+
+    params: Mapping[str, Setting]
+    games: int
+    metrics: Mapping[str, Figure]
+
+
+@frozen(kw_only=True, repr=False)
+class Tuning(Results):
+    """Its one variant is the winner, as played again on a fresh seed."""
+
+    targets: tuple[Target, ...]
+    candidates: tuple[Candidate, ...]  # the winner first
+
+    @property
+    def params(self) -> Mapping[str, Setting]:
+        return self.candidates[0].params
+
+    @property
+    def met(self) -> bool:
+        """Whether the fresh games put every figure in its band."""
+        figures = self.variants[0].metrics
+        return all(t.metric in figures and t.least <= figures[t.metric].value <= t.most for t in self.targets)
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

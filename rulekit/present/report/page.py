@@ -1,0 +1,106 @@
+"""The report: words first, then pictures, then numbers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from rulekit.lab import wording
+from rulekit.lab.results import Comparison, Results, Summary, Sweep, Tuning
+from rulekit.present.report import pictures, tables
+from rulekit.present.report.changes import RuleChanges, rule_changes
+from rulekit.present.report.charts import colour
+from rulekit.present.report.stepper import playbacks
+from rulekit.source import printable
+
+_MOST_SHOWN = 12  # variants whose lengths and boards are drawn
+_MOST_REPLAYED = 6
+
+
+def render(results: Results, *, page: bool) -> str:
+    shown = _shown(results)
+    parts: dict[str, Any] = {
+        "results": results,
+        "findings": list(pictures.findings(results)),
+        "tables": list(_tables(results)),
+    }
+    if page:
+        names = tables.short_names(results)
+        parts |= {
+            "title": _title(results),
+            "players": wording.players(results.variants[0].agents),
+            "changes": list(_changes(results)),
+            "lengths": pictures.length_gallery(results, shown),
+            "quantiles": tables.of_quantiles(results, shown),
+            "boards": list(pictures.board_galleries(results, shown)),
+            "replays": [(names[s.name], list(playbacks(results, s))) for s in shown[:_MOST_REPLAYED]],
+        }
+    return _templates().get_template("page.html" if page else "notebook.html").render(parts)
+
+
+def _shown(results: Results) -> Sequence[Summary]:
+    """Of a sweep, just the first variant and the last."""
+    return (results.variants[0], results.variants[-1]) if isinstance(results, Sweep) else results.variants[:_MOST_SHOWN]
+
+
+def _title(results: Results) -> str:
+    first, *others = tables.short_names(results).values()
+    base = results.settings.get("variants", first)
+    if isinstance(results, Sweep):
+        return f"{base}: a sweep of {wording.listed((axis.name for axis in results.axes), most=4)}"
+    if isinstance(results, Tuning):
+        return f"{base}: tuning {wording.listed(results.params, most=4)}"
+    if not others:
+        return first
+    return f"{first} against {others[0] if len(others) == 1 else wording.counted(len(others), 'variant')}"
+
+
+def _changes(results: Results) -> Iterator[tuple[str, str, RuleChanges]]:
+    for n, summary in enumerate(_shown(results)[1:], 1):
+        yield summary.name, colour(n), rule_changes(results.game(0), results.game(summary.name))
+
+
+def _tables(results: Results) -> Iterator[tuple[str, tables.Table]]:
+    if isinstance(results, Sweep):
+        general = [measure for measure in results.measures if not measure.clause]
+        tested = [measure for measure in general if any(effect.metric == measure.name for effect in results.effects)]
+        yield "Effects, from the first value to the last", tables.of_effects(results, tested, ("alone", "average"))
+        if len(results.axes) > 1:
+            yield (
+                "How far pairs differ from the sum of their effects",
+                tables.of_effects(results, tested, ["interaction"]),
+            )
+        yield "Each variant", tables.by_variant(results, general)
+    elif isinstance(results, Comparison):
+        yield "", tables.by_measure(results, results.variants, results.differences)
+        if second := results.second_style:
+            title = f"Under {wording.players(second.variants[0].agents)}"
+            yield title, tables.by_measure(results, second.variants, second.differences)
+    else:
+        yield "", tables.by_measure(results, results.variants)
+        if isinstance(results, Tuning):
+            yield "Every candidate", tables.of_candidates(results)
+
+
+def _prose(text: str) -> Markup:
+    """Names between backticks become code, and the claim before a colon stands out. All else stays text."""
+    html = re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text))))
+    return Markup(re.sub(r"^((?:[^:.<]|<code>[^<]*</code>)+): ", r"<strong>\1:</strong> ", html))
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("rulekit.present.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters["prose"] = _prose
+    environment.globals["colour"] = colour
+    return environment

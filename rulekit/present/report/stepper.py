@@ -1,0 +1,59 @@
+"""Games to step through. Their pictures are much alike, so they travel gzipped, and the browser unpacks them."""
+
+import base64
+import gzip
+import json
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from attrs import frozen
+from markupsafe import Markup
+
+from rulekit.lab.results import Results, Summary
+from rulekit.lab.wording import counted, listed
+from rulekit.play import State, Step
+from rulekit.present.scene import position_svg
+from rulekit.source import printable
+
+MOST_FRAMES = 150
+_FRAME_BYTES = 2_000_000  # for a game, before they are packed
+_MOST_LINES = 8
+
+
+@frozen
+class Playback:
+    title: str
+    note: str
+    last: Markup  # shown where scripts do not run
+    frames: str
+
+
+def playbacks(results: Results, summary: Summary) -> Iterator[Playback]:
+    numbers = {summary.longest_game: "The longest game", summary.typical_game: "A typical game"}
+    for number, title in reversed(numbers.items()):
+        state = results.replay(number, summary.name)
+        history, last = state.history, position_svg(state)
+        moves, most = len(history) - 1, max(20, min(MOST_FRAMES, _FRAME_BYTES // len(last)))
+        stops = sorted({n * moves // most for n in range(most + 1)})
+        frames = [(0, position_svg(State(history[0])), ["The start"])]
+        frames += [(b, position_svg(State(history[b])), _told(history[a + 1 : b + 1])) for a, b in pairwise(stops)]
+        packed = base64.b64encode(gzip.compress(json.dumps(frames).encode(), mtime=0)).decode()
+        yield Playback(title, f"Game {number}: {counted(moves, 'move')}. {outcome(state)}", Markup(last), packed)
+
+
+def _told(steps: Sequence[Step]) -> list[str]:
+    lines = [move_line(step) for step in steps[-_MOST_LINES:]]
+    return ["…", *lines[1:]] if len(steps) > _MOST_LINES else lines
+
+
+def move_line(step: Step) -> str:
+    reports = ", ".join(map(str, step.reports))
+    return printable(f"{step.number}. Seat {step.seat}: {step.move}" + f" → {reports}" * bool(reports))
+
+
+def outcome(state: State) -> str:
+    if not state.ending:
+        return "It was stopped unfinished."
+    seats = listed(map(str, state.winners))
+    result = f"Seats {seats} win" if state.winners[1:] else f"Seat {seats} wins" if seats else "Every seat loses"
+    return printable(f"{'A draw' if state.is_draw else result}, by `{state.ending.name}`.")

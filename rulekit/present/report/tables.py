@@ -1,0 +1,115 @@
+"""The numbers as tables of text, for both the page and the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from attrs import frozen
+
+from rulekit.lab import wording
+from rulekit.lab.measures import Measure
+from rulekit.lab.results import Difference, Effect, Figure, Results, Summary, Sweep, Tuning
+
+
+@frozen
+class Cell:
+    value: str = ""
+    interval: str = ""
+    significant: bool = False
+
+
+@frozen
+class Row:
+    label: str
+    cells: tuple[Cell, ...]
+    note: str = ""
+
+
+@frozen
+class Table:
+    headings: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+
+def label(measure: Measure) -> str:
+    patterns = {"ending": "Ends by {}", "action": "Uses of {}", "report": "Reports of {}"}
+    return patterns.get(measure.clause, "{}").format(measure.label)
+
+
+def short_names(results: Results) -> dict[str, str]:
+    """Each variant by what it adds to the first: `+mines` for `kaisen+mines`."""
+    names = [summary.name for summary in results.variants]
+    if isinstance(results, Sweep):
+        rules = {axis.name for axis in results.axes if axis.kind == "rule"}
+        short = {}
+        for name, point in results.points.items():
+            added = "".join(f"+{axis}" for axis, value in point.items() if axis in rules and value)
+            params = wording.settings({axis: value for axis, value in point.items() if axis not in rules})
+            short[name] = f"{added} {params}".strip() or name
+        return short
+    starts = (f"{names[0]}+", f"{names[0]}:")
+    return {name: name[len(names[0]) :].lstrip(":") if name.startswith(starts) else name for name in names}
+
+
+def figure_cell(measure: Measure, figure: Figure | None) -> Cell:
+    return Cell(wording.amount(measure, figure), wording.interval(measure, figure)) if figure else Cell("–")
+
+
+def change_cell(measure: Measure, change: Difference | Effect | None) -> Cell:
+    if change is None:
+        return Cell("–")
+    value = wording.number(measure, change.value, change, signed=True)
+    return Cell(value, wording.interval(measure, change, signed=True), change.significant)
+
+
+def by_measure(results: Results, summaries: Sequence[Summary], differences: Iterable[Difference] = ()) -> Table:
+    """A row for each measure. Each variant has a column, and one more for its difference if it has any."""
+    names, changes = short_names(results), {(d.variant, d.metric): d for d in differences}
+    compared = {variant for variant, _ in changes}
+    headings = [h for s in summaries for h in (names[s.name], *["Difference"] * (s.name in compared))]
+    rows = []
+    for measure in results.measures:
+        cells = []
+        for summary in summaries:
+            cells.append(figure_cell(measure, summary.metrics.get(measure.name)))
+            if summary.name in compared:
+                cells.append(change_cell(measure, changes.get((summary.name, measure.name))))
+        if any(cell.interval for cell in cells):
+            rows.append(Row(label(measure), tuple(cells), measure.sentence))
+    return Table(tuple(headings), tuple(rows))
+
+
+def by_variant(results: Results, measures: Sequence[Measure]) -> Table:
+    names = short_names(results)
+    rows = (Row(names[s.name], tuple(figure_cell(m, s.metrics.get(m.name)) for m in measures)) for s in results)
+    return Table(tuple(map(label, measures)), tuple(rows))
+
+
+def of_quantiles(results: Results, summaries: Sequence[Summary]) -> Table:
+    def cell(figure: Figure) -> Cell:
+        return Cell(f"{figure.value:,.0f}", f"{figure.low:,.0f} to {figure.high:,.0f}".replace("inf", "∞"))
+
+    names = short_names(results)
+    rows = (Row(names[s.name], tuple(map(cell, s.length_quantiles.values()))) for s in summaries)
+    return Table(tuple(f"{level} of games end by move" for level in summaries[0].length_quantiles), tuple(rows))
+
+
+def of_effects(results: Sweep, measures: Sequence[Measure], kinds: Sequence[str]) -> Table:
+    effects = {(effect.axes, effect.kind, effect.metric): effect for effect in results.effects}
+    keys = dict.fromkeys((effect.axes, effect.kind) for effect in results.effects if effect.kind in kinds)
+    notes = {"alone": "alone" if len(results.axes) > 1 else "", "average": "on average", "interaction": "together"}
+    rows = (
+        Row(" × ".join(axes), tuple(change_cell(m, effects.get((axes, kind, m.name))) for m in measures), notes[kind])
+        for axes, kind in keys
+    )
+    return Table(tuple(map(label, measures)), tuple(rows))
+
+
+def of_candidates(results: Tuning) -> Table:
+    measures = [results.measure(name) for name in dict.fromkeys(target.metric for target in results.targets)]
+    rows = (
+        Row(
+            wording.settings(c.params),
+            (Cell(f"{c.games:,}"), *(figure_cell(m, c.metrics.get(m.name)) for m in measures)),
+        )
+        for c in results.candidates
+    )
+    return Table(("Games", *map(label, measures)), tuple(rows))

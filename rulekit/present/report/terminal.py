@@ -1,0 +1,106 @@
+"""The verdict and the main figures, in the terminal. Users' text is never read as markup."""
+
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from rulekit.lab.measures import HEADLINES, Measure
+from rulekit.lab.results import Comparison, Difference, Results, Summary, Sweep, Tuning
+from rulekit.lab.wording import players
+from rulekit.present.report import tables
+from rulekit.source import printable
+
+_MOST_ROWS = 32
+
+
+def results_in_colour(results: Results, *, full: bool = False) -> Group:
+    """With `full`, the tables have every measure and every row."""
+    return Group(*_verdict(results), *_tables(results, full))
+
+
+def _verdict(results: Results) -> Iterator[RenderableType]:
+    for paragraph in results.verdict:
+        yield Text(printable(paragraph.title), "bold")
+        yield _hanging([(" •", sentence) for sentence in paragraph.sentences], "dim")
+        yield Text()
+    if results.cautions:
+        yield _hanging([("Caution:", caution.text) for caution in results.cautions], "bold yellow")
+        yield Text()
+
+
+def _hanging(lines: Sequence[tuple[str, str]], style: str) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(style=style, no_wrap=True)
+    grid.add_column(overflow="fold")
+    for mark, sentence in lines:
+        text = Text(printable(sentence))
+        text.highlight_regex("`[^`]+`", "cyan")
+        grid.add_row(mark, text)
+    return grid
+
+
+def _tables(results: Results, full: bool) -> Iterator[RenderableType]:
+    if isinstance(results, Comparison):
+        measures = results.measures if full else HEADLINES
+        yield _comparison(results, results.variants, results.differences, measures)
+        if second := results.second_style:
+            yield Text(f"\nUnder {printable(players(second.variants[0].agents))}", "bold")
+            yield _comparison(results, second.variants, second.differences, measures)
+        more = "" if full else f" --full shows all {len(results.measures)} measures."
+        yield Text(f"* A real difference, allowing for the number of comparisons.{more}", "dim")
+    elif isinstance(results, Sweep):
+        general = [measure for measure in results.measures if not measure.clause] if full else HEADLINES
+        for start in range(0, len(general), len(HEADLINES)):
+            yield from _plain(tables.by_variant(results, general[start : start + len(HEADLINES)]), full)
+    elif isinstance(results, Tuning):
+        yield from _plain(tables.of_candidates(results), full, most=8)
+    else:
+        yield from _plain(tables.by_measure(results, results.variants), True)
+
+
+def _frame(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column(overflow="fold")
+    for heading in headings:
+        table.add_column(Text(printable(heading)), justify="right", overflow="fold")
+    return table
+
+
+def _comparison(
+    results: Results, summaries: Sequence[Summary], differences: Sequence[Difference], measures: Sequence[Measure]
+) -> Table:
+    table, names = _frame("", "95% interval", "Difference", "95% interval", ""), tables.short_names(results)
+    for column in table.columns[1:]:
+        column.no_wrap = True
+    changes = {(difference.variant, difference.metric): difference for difference in differences}
+    for measure in measures:
+        table.add_row(Text(printable(tables.label(measure)), "bold"))
+        for summary in summaries:
+            figure, change = tables.figure_cell(measure, summary.metrics.get(measure.name)), tables.Cell()
+            if (summary.name, measure.name) in changes:
+                change = tables.change_cell(measure, changes[summary.name, measure.name])
+            table.add_row(
+                Text(f"  {printable(names[summary.name])}"),
+                Text(figure.value),
+                Text(figure.interval, "dim"),
+                Text(change.value, "bold" if change.significant else ""),
+                Text(change.interval, "dim"),
+                Text("*" * change.significant, "bold"),
+            )
+    return table
+
+
+def _plain(source: tables.Table, full: bool, most: int = _MOST_ROWS) -> Iterator[RenderableType]:
+    table, rows = _frame(*source.headings), source.rows if full else source.rows[:most]
+    for row in rows:
+        cells = (
+            Text.assemble(c.value, (f" ({c.interval})".replace(" to ", "\xa0to\xa0") if c.interval else "", "dim"))
+            for c in row.cells
+        )
+        table.add_row(Text(printable(row.label)), *cells)
+    yield table
+    hidden = len(source.rows) - len(rows)
+    yield Text("95% intervals are in brackets." + f" --full shows {hidden:,} more rows." * bool(hidden), "dim")
