@@ -81,7 +81,7 @@ def _readings(position: Position, action: Action, offer: Offer, codes: Sequence[
                 names = (position.value(pieces.type, piece) for piece in pieces.type.values)
                 choices.append([name.raw for name in names if name.text == pieces.kinds.show(value)] or [abi.NONE])
             else:
-                choices.append([value])
+                choices.append([value - argument.low])
         yield from (dict(zip(offer.arguments, values, strict=True)) for values in product(*choices))
 
 
@@ -95,7 +95,7 @@ def _failure(
             if not local.sort.low <= bound[local] <= local.sort.high:
                 return test, bound
         for local in test.holds.free - bound.keys():
-            bound[local] = position._me if local is ask.me.data else position._held(ask.frame[local])
+            bound[local] = position._held(ask.frame[local])
         try:
             if not position._compute(test.holds, bound):
                 return test, bound

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from rulekit.checker import Compiled, compile_rules
+from rulekit.checker import Compiled
 from rulekit.engine.interpreter import Interpreter
-from rulekit.engine.machine import Machine, Words
+from rulekit.engine.machine import Machine
 from rulekit.errors import RulekitError, fault
 from rulekit.language import Variant, fingerprint, load_rules, parse_variant
 from rulekit.language.rules import Rules
@@ -29,7 +29,7 @@ class Game:
         if engine not in ENGINES:
             raise fault(f"There is no engine `{engine}`.", hint=suggest(str(engine), ENGINES, "The engines are"))
         self.variant, self.rules, self.engine, self.editable = variant, rules, engine, editable
-        self.compiled: Compiled = compile_rules(rules, variant.params, editable=editable)
+        self.compiled = Compiled(rules, variant.params, editable=editable)
         self.program = self.compiled.program
         self.notation = Notation(self.program)
         self.warnings = rules.warnings + self.compiled.warnings
@@ -58,7 +58,7 @@ class Game:
             raise RulekitError(f"A seed is a whole number, not {seed!r}.")
         return State.opening(self, abi.stream_key(secrets.randbits(63) if seed is None else seed, number, None), chance)
 
-    def state_from(self, words: Sequence[int] | Words, seed: int = 0) -> State:
+    def state_from(self, words: Sequence[int], seed: int = 0) -> State:
         """The state with these words, which must come from this game's engine. Its history starts here."""
         return State.resumed(self, words, abi.stream_key(seed, 0, None))
 

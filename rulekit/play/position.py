@@ -8,11 +8,11 @@ from attrs import field, frozen
 
 from rulekit.errors import RuleError, RulekitError
 from rulekit.language import parse_expression
-from rulekit.services import service
 from rulekit.program import abi
 from rulekit.program.ir import Local, Node
 from rulekit.program.model import Look, Named, Variable
 from rulekit.program.types import BOOL, Scalar, SetType, Type, ones, read_value, words_of
+from rulekit.services import service
 
 if TYPE_CHECKING:
     from rulekit.play.game import Game

@@ -41,9 +41,9 @@ def run_scenario(game: Game, scenario: syntax.Scenario) -> Verdict:
             place = statement.span
             trial.run(statement)
     except DiagnosedError as error:
-        return Verdict(scenario, error.diagnostics, trial and trial.state)
+        return Verdict(scenario, error.diagnostics, trial.state if trial else None)
     except RulekitError as error:
-        return Verdict(scenario, (Diagnostic(str(error), place),), trial and trial.state)
+        return Verdict(scenario, (Diagnostic(str(error), place),), trial.state if trial else None)
     return Verdict(scenario, (), trial.state)
 
 
@@ -59,7 +59,7 @@ class _Trial:
         blank = Step(game, None, None, None, blank_words(game.program.state_words), (), (abi.stream_key(0, 0, None), 0))
         self.state = State(advance(game.machine, blank, None, self.queue, spare=True))
         self.queue = unused_outcomes(game.machine, self.queue)
-        self.script = Script(game.compiled, self.reported, self.refused)
+        self.script = Script(game.compiled, reported=self.reported, refused=self.refused)
         self.remarks: list[str] = []
 
     def run(self, statement: syntax.Statement) -> None:

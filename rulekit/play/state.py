@@ -66,7 +66,7 @@ class State(Position):
         return cls(advance(game.machine, blank, None, chance))
 
     @classmethod
-    def resumed(cls, game: "Game", words: Sequence[int] | Words, key: int) -> "State":
+    def resumed(cls, game: "Game", words: Sequence[int], key: int) -> "State":
         return cls(Step(game, None, None, None, array("q", words), (), (key, 0)))
 
     @property

@@ -18,7 +18,8 @@ def load_tape(machine: Machine, stream: tuple[int, int], chance: Iterable[str]) 
     for at, readings in enumerate(kind.read(outcome) for outcome in outcomes for kind in types):
         work[abi.TAPE + at] = readings[0] if readings else abi.NONE
     work[abi.CHANCE_KEY], work[abi.CHANCE_COUNT] = stream
-    work[abi.TAPE_AT], work[abi.TAPE_END], work[abi.TAPE_STRICT], work[abi.RECORDING] = 0, len(outcomes), 1, 1
+    work[abi.TAPE_AT], work[abi.TAPE_END], work[abi.TAPE_STRICT] = 0, len(outcomes), len(types)
+    work[abi.RECORDING] = 1
     return outcomes
 
 

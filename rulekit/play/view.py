@@ -8,12 +8,12 @@ from attrs import field, frozen
 
 from rulekit.errors import MalformedMove
 from rulekit.play.explain import Refusal, refusal
-from rulekit.services import service
 from rulekit.play.notation import Move, Report
 from rulekit.play.position import Hidden, Position, hidden_addresses
 from rulekit.program import abi
 from rulekit.program.abi import Entry
 from rulekit.program.model import Variable
+from rulekit.services import service
 
 if TYPE_CHECKING:
     from rulekit.play.game import Game

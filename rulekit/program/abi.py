@@ -13,8 +13,8 @@ A *move code* has the action's index in its low ACTION_BITS, and above them a bi
 `LEGAL` *resolves* such a code to the very pieces; in a game without copies the two codes are the same.
 
 An *event* is a report, a reveal or a chance outcome: its index in `Program.events`, its audience as a bit set of seats,
-and then `Event.words` more words. A chance event has no audience, and its words are the outcome, the number of outcomes
-that were possible, and the address of the zone that `put top(...)` moves it to, or else 0.
+and then `Event.words` more words. A chance event has no audience, and its words are the outcome, the total weight of all
+that were possible, the address of the zone that `put top(...)` moves it to (or else 0), and the outcome's own weight.
 
 A *sight* is what one seat sees of a state, in `Program.sight_words` words. Vars and zones keep their addresses, with 0
 where they are hidden. Each one that can be secret also has a *veil* word: 0 if it is seen, else 1 (plus a zone's size).
@@ -69,7 +69,7 @@ EVENT_END: Final = 6  # words of events written; START and APPLY begin again fro
 TAPE_AT: Final = 7  # the next entry of the tape. The caller sets it; the stream takes over at TAPE_END
 TAPE_END: Final = 8
 TAPE_STRICT: Final = 9  # 0: an entry is one word, and the stream stands in for one that is impossible, such as NONE.
-#                         1: an entry has a word for each of Program.chance_types, and an impossible one is a fault
+#                         n: an entry has a word for each of the n Program.chance_types. An impossible one is a fault
 MOVE_COUNT: Final = 10
 SEED: Final = 11  # for BATCH
 SEAT_KEYS: Final = 16

@@ -99,7 +99,7 @@ class Test(Named):
 
 @frozen(eq=False)
 class Offer:
-    """An action as one `ask` offers it. Its tests read the arguments and the frame."""
+    """An action as one `ask` offers it. Its tests read the frame, and a local for the field of each argument."""
 
     action: int
     arguments: tuple[Local, ...]
@@ -111,14 +111,13 @@ class Ask(Named):
     """A place where play waits. It goes by the name of the step that it belongs to."""
 
     offers: tuple[Offer, ...]
-    me: Node
     frame: Mapping[Local, Node]  # the values that the rules hold while they wait, and how to load each from the state
 
 
 @frozen(eq=False)
 class Event(Named):
     kind: Literal["report", "reveal", "chance"]
-    types: tuple[Type, ...]  # a report's inputs; a reveal's keys and then its value; chance's outcome and two numbers
+    types: tuple[Type, ...]  # a report's inputs; a reveal's keys and then its value; chance's outcome and 3 numbers
     secret: bool = False
 
     @property

@@ -1,0 +1,205 @@
+"""The entry points of a program, as `rulekit.program.abi` describes them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from rulekit import limits
+from rulekit.checker.course import Course
+from rulekit.checker.flow import Site
+from rulekit.checker.rounds import restore
+from rulekit.errors import fault
+from rulekit.language import syntax
+from rulekit.lowering import random_play, sight
+from rulekit.lowering.moves import CODE, MOVE_COUNT, STUCK, Menu, offering
+from rulekit.lowering.random_play import entry
+from rulekit.program import abi
+from rulekit.program import build as b
+from rulekit.program.abi import Entry
+from rulekit.program.ir import WORD, Block, Function, Local, Node, Sort, function, in_order
+from rulekit.program.model import Ask, Look, Offer, Pieces, Test, Variable
+from rulekit.program.procedure import Procedure
+
+if TYPE_CHECKING:
+    from rulekit.checker.state import Store
+    from rulekit.checker.world import World
+
+
+def cases(p: Procedure, index: Node, count: int) -> Iterator[int]:
+    """Write a case for each of 0..count-1. Any other index, and the end of each case, goes on after them."""
+    blocks, after = [Block() for _ in range(count)], Block()
+    p.branch(b.clamp(b.add(b.clamp(index, -1, count), 1), 0, count), after, *blocks)
+    for n, p.block in enumerate(blocks):
+        yield n
+        p.jump(after)
+    p.block = after
+
+
+class Entries:
+    def __init__(self, world: "World", course: Course) -> None:
+        self.world, self.course = world, course
+        self.me = Local("me", Sort(0, world.seat.high))
+        self.loads = [{self.me: b.load(abi.PLAYER, self.me.sort, abi.PLAYER), **frame} for frame in course.frames]
+        self.no_move = [self._no_move(site) for site in course.sites]
+        message = f"This decision has more than the limit of {limits.LEGAL_MOVES:,} legal moves."
+        hint = "Split the move into two decisions."
+        self.too_many = [world.fault(message, site.span, hint) for site in course.sites]
+        self._menus: dict[tuple[object, ...], Menu] = {}
+        self.makers: dict[Entry, Callable[[], Function]] = {
+            Entry.START: lambda: self.start,
+            Entry.APPLY: lambda: self.apply,
+            Entry.LIST: lambda: self.listing,
+            Entry.DRAW: lambda: self.draw,
+            Entry.LEGAL: self._legal,
+            Entry.PLAYOUT: lambda: random_play.playout(self.draw, self.apply),
+        }
+
+    def _no_move(self, site: Site) -> int:
+        message = f"Seat {{value}} has no legal move in `{site.owner.path}`."
+        hint = f'Add a last resort: `action pass during {site.owner.path} "…":` with `require forced "…": stuck`.'
+        return self.world.fault(message, site.span, hint, "no move")
+
+    def ask(self, n: int) -> Ask:
+        site, named = self.course.sites[n], self.world.named(self.course.sites[n].owner)
+        offers = []
+        for guarded in site.offered:
+            known = guarded.context(self.loads[n][self.me], site.inputs)
+            if STUCK in guarded.guard.free:
+                known[STUCK] = b.substitute(self.menu(n).stuck, {self.me: self.loads[n][self.me]})
+            tests = (Test(t.name, t.sentence, t.span, b.substitute(t.holds, known), t.argument) for t in guarded.tests)
+            offers.append(Offer(guarded.guard.action, tuple(c.local for c in guarded.guard.choices), tuple(tests)))
+        return Ask(named.name, named.sentence, named.span, tuple(offers), self.course.frames[n])
+
+    def menu(self, n: int) -> Menu:
+        site = self.course.sites[n]
+        guards = [guarded.guard.given(guarded.context(b.ref(self.me), site.inputs)) for guarded in site.offered]
+        key = tuple((guard.action, guard.conditions, *(choice.source for choice in guard.choices)) for guard in guards)
+        if key not in self._menus:
+            self._menus[key] = Menu(guards, self.world.optimiser)
+        return self._menus[key]
+
+    def _at_each_ask(self, p: Procedure) -> Iterator[int]:
+        return cases(p, b.sub(b.load(abi.ASK, Sort(0, len(self.loads)), abi.ASK), 1), len(self.loads))
+
+    def _called(self, n: int, body: Node, given: dict[Local, Node]) -> Node:
+        """A function of its own for each ask, as its frame can be read only while play waits there."""
+        params = in_order(body.free)
+        return b.call(function("decision", params, body), *((self.loads[n] | given)[param] for param in params))
+
+    @cached_property
+    def start(self) -> Function:
+        p, _, _ = entry("start")
+        restore(p, self.world.layout.image, 0, len(self.world.layout.image))
+        p.poke(abi.EVENT_END, 0)
+        return p.finish(b.call(self.course.advance, 0, 1))
+
+    @cached_property
+    def apply(self) -> Function:
+        p, code, _ = entry("apply")
+        p.poke(abi.EVENT_END, 0)
+        return p.finish(b.call(self.course.advance, b.both(code, CODE.high - 1), 0))
+
+    @cached_property
+    def listing(self) -> Function:
+        p, _, _ = entry("list")
+        p.poke(abi.MOVE_COUNT, 0)
+        for n in self._at_each_ask(p):
+            p.run(self._called(n, self.menu(n).listing(offering(self.too_many[n])), {}))
+            with p.when(b.equal(b.peek(abi.MOVE_COUNT), 0)):
+                p.run(b.fail(self.no_move[n], detail=self.loads[n][self.me]))
+        return p.finish(b.peek(abi.MOVE_COUNT, MOVE_COUNT))
+
+    def _legal(self) -> Function:
+        p, word, _ = entry("legal")
+        code = Local("code", Sort(0, CODE.high))
+        with p.when(b.within(word, 0, CODE.high)):
+            for n in self._at_each_ask(p):
+                p.leave(self._called(n, self.menu(n).resolution(b.ref(code)), {code: b.clamp(word, 0, CODE.high)}))
+        return p.finish(abi.ILLEGAL)
+
+    @cached_property
+    def draw(self) -> Function:
+        p, given, _ = entry("draw")
+        word = Local("word", WORD)
+        for n in self._at_each_ask(p):
+            code = p.let(self._called(n, self.menu(n).draw(b.ref(word)), {word: given}))
+            with p.when(b.less(abi.ILLEGAL, code)):
+                p.leave(code)
+        count = p.let(b.call(self.listing, 0, 0))
+        return p.finish(
+            b.choose(b.less(0, count), b.peek(b.add(abi.MOVES, b.scale(b.mix(given, -1), count))), abi.ILLEGAL)
+        )
+
+    def add(self, name: Entry, made: Function) -> None:
+        self.makers[name] = lambda: made
+
+    def add_figures(self, me: Local, scores: Sequence[Node], payoff: Node, metrics: Sequence[Node]) -> None:
+        for name, nodes in ((Entry.SCORE, scores), (Entry.METRIC, metrics)):
+            p, index, seat = entry(name.name.lower())
+            for n in cases(p, index, len(nodes)):
+                p.leave(b.substitute(nodes[n], {me: b.clamp(seat, *me.sort[:2])}))
+            self.add(name, p.finish())
+        p, seat, _ = entry("payoff")
+        self.add(Entry.PAYOFF, p.finish(b.substitute(payoff, {me: b.clamp(seat, *me.sort[:2])})))
+        counts = len(self.world.actions.clauses) + len(self.world.rules.of(syntax.Report))
+        if counts > abi.COUNT_WORDS or len(metrics) > abi.COUNT_WORDS:
+            message = f"A game can have at most {abi.COUNT_WORDS:,} actions and reports, and as many metrics."
+            raise fault(message, self.world.rules.game.span)
+        self.makers[Entry.BATCH] = lambda: random_play.batch(
+            self.start, self.draw, self.apply, me.sort.span, metrics, counts
+        )
+
+    def add_tracks(self, looks: Sequence[Look]) -> None:
+        p, index, piece = entry("locate")
+        for n in cases(p, index, len(looks)):
+            (local, _, members), hints = looks[n].choices[0], looks[n].hints
+            known = {local: p.let(b.clamp(piece, *local.sort[:2]))}
+            shown = p.let(b.has(members, piece))
+            p.poke(abi.CELLS, b.choose(shown, b.substitute(hints["at"][1], known), 0))
+            p.leave(b.choose(shown, b.substitute(hints["owner"][1], known), abi.NONE))
+        self.add(Entry.LOCATE, p.finish(abi.NONE))
+
+    def add_sight(self, variables: dict["Store", Variable], pieces: Sequence[Pieces], sight_words: int) -> None:
+        p, seat, _ = entry("observe")
+        secrets, listed = self.world.secrets, list(variables.values())
+        audiences = {variable: partial(secrets.of_instance, store) for store, variable in variables.items()}
+        sight.observe(p, p.let(b.clamp(seat, *self.me.sort[:2])), listed, audiences, self.world.layout.zones)
+        for kind in pieces:
+            if kind.has_copies and kind.type.size > 1 and secrets.covering:
+                sight.renumber(p, kind, listed, sight_words)
+        self.add(Entry.OBSERVE, p.finish())
+
+    def add_secret_moves(self) -> None:
+        (p, code, who), (q, seen_code, passed) = entry("clearance"), entry("seen")
+        code = b.both(code, CODE.high - 1)
+        mover, seat = (
+            b.clamp(part, *self.me.sort[:2]) for part in (b.shift_down(b.both(who, 0xFFFF), 8), b.both(who, 0xFF))
+        )
+        actions, secrets = self.world.actions, self.world.secrets
+        with p.when(b.equal(mover, seat)):
+            p.leave(-1)
+        by_action = (cases(r, b.both(c, abi.ACTION_MASK), len(actions.clauses)) for r, c in ((p, code), (q, seen_code)))
+        for n, _ in zip(*by_action, strict=True):
+            clause, cleared, visible = actions.clauses[n], b.FALSE, b.const(-1)
+            if not (guarded := actions.offered(clause)):
+                continue
+            parts = {
+                clause: 0,
+                **{
+                    (clause, c.argument.name): ~((1 << c.argument.bits) - 1 << c.argument.shift)
+                    for c in guarded.guard.choices
+                },
+            }
+            covering = [(secret, mask) for part, mask in parts.items() for secret in secrets.covering.get(part, ())]
+            if len(covering) > 62:
+                raise fault("At most 62 secrets can cover one action and its arguments.", clause.span)
+            scope, fields = self.world.scope("a secret", mover), guarded.decoded(code)
+            for choice, value in zip(clause.choices, guarded.arguments, strict=True):
+                scope = scope.bind(choice.name.text, value.with_node(b.substitute(value.node, fields)))
+            for k, (secret, mask) in enumerate(covering):
+                cleared = b.add(cleared, b.mul(b.has(secrets.passing(secret, scope), seat), 1 << k))
+                visible = b.both(visible, b.choose(b.equal(b.both(passed, 1 << k), 0), mask, -1))
+            p.leave(cleared)
+            q.leave(visible)
+        self.add(Entry.CLEARANCE, p.finish())
+        self.add(Entry.SEEN, q.finish(-1))

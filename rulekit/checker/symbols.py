@@ -1,0 +1,127 @@
+"""Finding clauses by name. A file sees its own names, and those of the files that it uses."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from rulekit.errors import LoadError, fault
+from rulekit.language import syntax
+from rulekit.language.rules import Removal, Rules
+from rulekit.language.trees import keyword
+from rulekit.source import Span, suggest
+
+Kinds = type[syntax.Clause] | tuple[type[syntax.Clause], ...]
+
+
+class Symbols:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.clauses: dict[str, list[syntax.Clause]] = defaultdict(list)  # by path; steps inside others too
+        self.rows: dict[str, list[tuple[syntax.Table, int]]] = defaultdict(list)
+        self.settings: dict[str, syntax.Clause] = {}
+        self.assigned: set[str] = set()  # the last name of every target of an assignment
+        self.orders_pieces = False  # whether any piece ever has a known place in a zone
+        for clause in rules.clauses:
+            if isinstance(clause, syntax.Setting | syntax.GraphBoard):
+                self.settings[clause.path] = clause
+                continue
+            self.clauses[clause.path].append(clause)
+            if isinstance(clause, syntax.Table) and not clause.inputs:
+                for index, row in enumerate(clause.rows):
+                    self.rows[label_of(row)].append((clause, index))
+            elif isinstance(clause, syntax.Routine):
+                self._survey(clause)
+            self.orders_pieces |= isinstance(clause, syntax.Zone) and clause.ordered
+        self.members = {id(c) for found in self.clauses.values() for c in found} - set(map(id, rules.clauses))
+
+    def _survey(self, routine: syntax.Routine) -> None:
+        dealt = set()
+        for node in syntax.walk(routine):
+            match node:
+                case syntax.Step() if node is not routine:
+                    self.clauses[node.path].append(node)
+                case syntax.Assign(target=syntax.Name(text=name) | syntax.Field(name=syntax.Name(text=name))):
+                    self.assigned.add(name)
+                case syntax.Assign(
+                    target=syntax.Call(callee=syntax.Name(text=name) | syntax.Field(name=syntax.Name(text=name)))
+                ):
+                    self.assigned.add(name)
+                case syntax.Put():
+                    dealt.add(node.pieces)
+                    self.orders_pieces |= node.place != "in"
+                case syntax.Call(callee=syntax.Name(text="top")):
+                    self.orders_pieces |= node not in dealt
+
+    def find(self, path: str, reader: Span, kinds: Kinds = syntax.Clause) -> syntax.Clause | None:
+        found = [c for c in self.clauses.get(path, ()) if isinstance(c, kinds) and self.rules.visible(c.home, reader)]
+        homes = list({clause.home: clause for clause in found}.values())
+        if len(homes) > 1:
+            places = [("one is declared here", clause.span) for clause in homes[:2]]
+            raise fault(f"Two files that this one uses each have a `{path}`.", reader, "Rename one of them.", *places)
+        return found[0] if found else None
+
+    def removal(self, path: str, reader: Span) -> Removal | None:
+        """The removal of a clause, or of one that it is a member of."""
+        for removal in self.rules.removals:
+            if f"{path}.".startswith(f"{removal.path}.") and self.rules.visible(removal.home, reader):
+                return removal
+        return None
+
+    def routine(self, path: str, reader: Span, kinds: Kinds, what: str) -> syntax.Routine | None:
+        """A step, an action or a report. None if it has been removed, which makes naming it harmless."""
+        if isinstance(found := self.find(path, reader, kinds), syntax.Routine):
+            return found
+        if self.removal(path, reader):
+            return None
+        raise self.unknown(path, reader, what, self.visible(reader, kinds))
+
+    def visible(self, reader: Span, kinds: Kinds) -> Iterator[str]:
+        for path, found in self.clauses.items():
+            if any(isinstance(clause, kinds) and self.rules.visible(clause.home, reader) for clause in found):
+                yield path
+
+    def unknown(
+        self, path: str, reader: Span, what: str, known: Iterable[str], listing: str | None = None
+    ) -> LoadError:
+        """Why a name means nothing here: it is removed, out of sight, of another kind, or mistyped."""
+        name = path.rpartition(".")[2] if what == "field" else path
+        rows = (
+            r
+            for r in self.rules.removals
+            if r.path.partition(".")[2] == path and r.path.partition(".")[0] in self.tables
+        )
+        if removal := self.removal(path, reader) or next(rows, None):
+            hint = "Replace or remove the clause that reads it, too."
+            return fault(
+                f"`{name}` is read here, but it has been removed.", reader, hint, ("removed here", removal.span)
+            )
+        for clause in self.clauses.get(path, ()):
+            if self.rules.visible(clause.home, reader):
+                kind = keyword(clause)
+                message = f"`{name}` is {'an' if kind[0] in 'ae' else 'a'} {kind}, but a {what} is needed here."
+                hint = (
+                    f"To test whether it is legal, write `can {name}`."
+                    if kind == "action" and what == "value"
+                    else None
+                )
+                return fault(message.replace(" a action", " an action"), reader, hint, ("declared here", clause.span))
+        homes = [c.home for c in self.clauses.get(path, ())] + [
+            t.rows[n].span.source for t, n in self.rows.get(path, ())
+        ]
+        for origin in self.rules.files:
+            if origin.source in homes and not self.rules.visible(origin.source, reader):
+                message = f"`{name}` belongs to `{origin.name}`, which this file does not use."
+                return fault(message, reader, f"Add the line `use {origin.name}` under the header.")
+        subject = (
+            f"{path.rpartition('.')[0]} has no field"
+            if what == "field"
+            else f"There is no {what.replace('value', 'name')}"
+        )
+        return fault(f"{'The type ' * (what == 'field')}{subject} `{name}`.", reader, suggest(name, known, listing))
+
+    @property
+    def tables(self) -> set[str]:
+        return {table.path for table in self.rules.of(syntax.Table)}
+
+
+def label_of(row: syntax.Row) -> str:
+    return row.name.text if isinstance(row.name, syntax.Name) else str(row.name.value)

@@ -1,0 +1,269 @@
+"""The plain definition of the IR: each node becomes a Python function of a frame.
+
+A frame is a list. Its first item is the state, and the rest are the locals of one call.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableSequence
+from functools import lru_cache
+from itertools import combinations
+from typing import Any
+
+from rulekit.program import abi
+from rulekit.program.ir import Assign, Block, Function, Instruction, Local, Node, Note, Op, Store
+from rulekit.program.operations import meaning
+from rulekit.program.types import ones
+
+Frame = list[Any]
+Code = Callable[[Frame], int]
+Scope = Mapping[Local, Code]
+
+_WORD = 2**64 - 1
+_MEMO_ENTRIES = 1 << 17
+_PATIENCE = 2000  # blocks that a procedure runs before it is watched for going round in circles
+
+
+class Faulted(Exception):
+    def __init__(self, fault: int, detail: int = 0) -> None:
+        self.fault, self.detail = fault, detail
+
+
+class Evaluator:
+    """Runs scheduled functions on one work area."""
+
+    def __init__(self, work: MutableSequence[int] | memoryview) -> None:
+        self.work = work
+        self.watcher: Callable[[str, Any], None] | None = None
+        self.last_loop = 0  # the fault of the loop that a statement last went round
+        self._functions: dict[Function, Callable[..., int]] = {}
+
+    def function(self, function: Function) -> Callable[..., int]:
+        """A Python function of the state and the arguments."""
+        if function not in self._functions:
+            run = self.translate(function)
+            if function.memo:
+                remembered = lru_cache(_MEMO_ENTRIES)(run)
+                run = lambda state, *arguments: remembered(None, *arguments)  # noqa: E731
+            self._functions[function] = run
+        return self._functions[function]
+
+    def translate(self, function: Function) -> Callable[..., int]:
+        translator = _Translator(self)
+        scope = {param: translator.reader(translator.slot(param)) for param in function.params}
+        body = translator.code(function.body, scope) if function.body else translator.procedure(function, scope)
+        spare = [None] * (translator.slots - 1 - len(function.params))
+        return lambda *arguments: body([*arguments, *spare])
+
+
+class _Translator:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator, self.work = evaluator, evaluator.work
+        self.slots = 1
+        self.places: dict[Local, int] = {}
+
+    def slot(self, local: Local | None = None) -> int:
+        """A place in the frame: a fresh one, or the one that belongs to a local."""
+        if local in self.places:
+            return self.places[local]
+        self.slots += 1
+        if local:
+            self.places[local] = self.slots - 1
+        return self.slots - 1
+
+    @staticmethod
+    def reader(slot: int) -> Code:
+        return lambda frame: frame[slot]  # type: ignore[no-any-return]
+
+    def code(self, node: Node, scope: Scope) -> Code:
+        op, data = node.op, node.data
+        match op:
+            case Op.CONST:
+                return lambda frame: data  # type: ignore[no-any-return]
+            case Op.LOCAL:
+                return scope[data]
+            case Op.LET | Op.LAZY:
+                return self.binding(node, scope)
+            case Op.OVER_SET | Op.OVER_RANGE | Op.OVER_SUBSETS:
+                return self.fold(node, scope)
+        args = [self.code(arg, scope) for arg in node.args]
+        match op:
+            case Op.LOAD | Op.PEEK:
+                return self.load(node, args[0])
+            case Op.IF:
+                condition, then, otherwise = args
+                return lambda frame: then(frame) if condition(frame) else otherwise(frame)
+            case Op.SWITCH:
+                index, *cases = args
+                return lambda frame: cases[index(frame)](frame)
+            case Op.CALL:
+                callee = self.evaluator.function(data)
+                return lambda frame: callee(frame[0], *[arg(frame) for arg in args])
+            case Op.KEYED:
+                return self.keyed(self.slot(data), *args)
+            case Op.CHECK:
+                return self.check(args[0], *data)
+            case Op.FAIL:
+                return self.check(args[0], data, 0, -1, False)
+            case Op.SPEND:
+                return self.spend(data, *args)
+        compute, a = meaning(op, node.sort, node.args[0].sort, data), args[0]
+        if len(args) == 1:
+            return lambda frame: compute(a(frame))
+        b = args[1]
+        return lambda frame: compute(a(frame), b(frame))
+
+    def load(self, node: Node, address: Code) -> Code:
+        work, in_state, words = self.work, node.op is Op.LOAD, range(node.sort.words)
+        if not node.sort.size:
+            return (lambda frame: frame[0][address(frame)]) if in_state else lambda frame: work[address(frame)]
+
+        def load_set(frame: Frame) -> int:
+            memory, at, members = frame[0] if in_state else work, address(frame), 0
+            for n in words:
+                members |= (memory[at + n] & _WORD) << 64 * n
+            return members
+
+        return load_set
+
+    @staticmethod
+    def check(value: Code, fault: int, low: int, high: int, optional: bool) -> Code:
+        def checked(frame: Frame) -> int:
+            if low <= (number := value(frame)) <= high or (optional and number == abi.NONE):
+                return number
+            raise Faulted(fault, number)
+
+        return checked
+
+    def spend(self, fault: int, rounds: Code, then: Code) -> Code:
+        work = self.work
+
+        def spending(frame: Frame) -> int:
+            spent = rounds(frame)
+            work[abi.FUEL] -= spent
+            if work[abi.FUEL] < 0:
+                raise Faulted(fault)
+            return then(frame)
+
+        return spending
+
+    @staticmethod
+    def keyed(slot: int, key: Code, value: Code) -> Code:
+        def cached(frame: Frame) -> int:
+            known: dict[int, int] = frame[slot] or {}
+            if (index := key(frame)) not in known:
+                known[index] = value(frame)
+                frame[slot] = known
+            return known[index]
+
+        return cached
+
+    def binding(self, node: Node, scope: Scope) -> Code:
+        slot, value, lazy = self.slot(), self.code(node.args[0], scope), node.op is Op.LAZY
+
+        def force(frame: Frame) -> int:
+            if frame[slot] is None:
+                frame[slot] = value(frame)
+            return frame[slot]  # type: ignore[no-any-return]
+
+        body = self.code(node.args[1], {**scope, node.data: force if lazy else self.reader(slot)})
+
+        def bound(frame: Frame) -> int:
+            frame[slot] = None if lazy else value(frame)
+            return body(frame)
+
+        return bound
+
+    def fold(self, node: Node, scope: Scope) -> Code:
+        item, total = self.slot(), self.slot()
+        inner = {**scope, node.data.item: self.reader(item), node.data.total: self.reader(total)}
+        initial, step, done = (
+            self.code(node.args[0], scope),
+            self.code(node.args[1], inner),
+            self.code(node.args[2], inner),
+        )
+        source, items = [self.code(arg, scope) for arg in node.args[3:]], ITEMS[node.op]
+
+        def folded(frame: Frame) -> int:
+            frame[total] = result = initial(frame)
+            for frame[item] in items(*[part(frame) for part in source]):
+                if done(frame):
+                    break
+                frame[total] = result = step(frame)
+            return result
+
+        return folded
+
+    def procedure(self, function: Function, params: Scope) -> Code:
+        assigned = [
+            i.local for block in function.blocks for i in block.instructions if isinstance(i, Assign) and i.local
+        ]
+        scope = {**params, **{local: self.reader(self.slot(local)) for local in assigned}}
+        variables = self.slots
+        translated: dict[Block, tuple[list[Callable[[Frame], Any]], Code]] = {}
+        for block in function.blocks:
+            assert block.exit is not None
+            translated[block] = [self.instruction(i, scope) for i in block.instructions], self.code(block.exit, scope)
+        evaluator = self.evaluator
+
+        def run(frame: Frame) -> int:
+            block, steps, checkpoint, earlier = function.blocks[0], 0, _PATIENCE, None
+            while True:
+                instructions, exit_ = translated[block]
+                for instruction in instructions:
+                    instruction(frame)
+                if not block.targets:
+                    return exit_(frame)
+                block = block.targets[exit_(frame)]
+                # Native code burns through its fuel in a moment. Here that would take minutes, so a loop that has come
+                # back to where it was (found by Brent's method) is given its verdict at once.
+                steps += 1
+                if steps == checkpoint:
+                    checkpoint, earlier = 2 * steps, (block, self.moment(frame, variables))
+                elif earlier and earlier[0] is block and earlier[1] == self.moment(frame, variables):
+                    raise Faulted(evaluator.last_loop)
+
+        return run
+
+    def moment(self, frame: Frame, variables: int) -> tuple[Any, ...]:
+        return (
+            frame[1:variables],
+            list(frame[0] or ()),
+            self.work[abi.CHANCE_COUNT],
+            self.work[abi.EVENT_END],
+            self.work[abi.TAPE_AT],
+        )
+
+    def instruction(self, instruction: Instruction, scope: Scope) -> Callable[[Frame], Any]:
+        evaluator = self.evaluator
+        if isinstance(instruction, Note):
+            return lambda frame: evaluator.watcher and evaluator.watcher(instruction.kind, instruction.clause)
+        value = self.code(instruction.value, scope)
+        if isinstance(instruction, Store):
+            return self.store(instruction, self.code(instruction.address, scope), value)
+        if instruction.value.op is Op.SPEND and not instruction.local:
+            fault = instruction.value.data
+            return lambda frame: (setattr(evaluator, "last_loop", fault), value(frame))
+        slot = self.slot(instruction.local)
+        return lambda frame: frame.__setitem__(slot, value(frame))
+
+    def store(self, store: Store, address: Code, value: Code) -> Callable[[Frame], None]:
+        work, words = self.work, range(store.value.sort.words)
+
+        def stored(frame: Frame) -> None:
+            memory, at, content = frame[0] if store.in_state else work, address(frame), value(frame)
+            for n in words:
+                memory[at + n] = abi.signed(content >> 64 * n)
+
+        return stored
+
+
+def _subsets(members: int, n: int) -> Iterator[int]:
+    """From the highest members down: the order in which native code finds them."""
+    if n >= 0:
+        yield from map(sum, combinations([1 << bit for bit in ones(members)][::-1], min(n, members.bit_count() + 1)))
+
+
+ITEMS: dict[Op, Callable[..., Iterable[int]]] = {
+    Op.OVER_SET: ones,
+    Op.OVER_RANGE: lambda low, high: range(low, high + 1),
+    Op.OVER_SUBSETS: _subsets,
+}

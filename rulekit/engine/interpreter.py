@@ -1,0 +1,49 @@
+"""The engine that explains. It is slow and plain, and it is the yardstick for the native one."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rulekit import limits
+from rulekit.engine.closures import Evaluator, Faulted
+from rulekit.engine.machine import Machine, Words, error_for
+from rulekit.program import abi
+from rulekit.program.ir import Function, Local
+from rulekit.program.model import Named, Program
+
+
+class Interpreter(Machine):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._evaluator = Evaluator(self.work)
+        self.fuel = limits.LOOP_ROUNDS  # for each call. Lower it to give up sooner on a loop that does not end
+
+    def attempt(self, entry: abi.Entry, state: Words, a: int = 0, b: int = 0) -> int:
+        self.work[abi.ERROR], self.work[abi.FUEL] = 0, self.fuel
+        try:
+            return self._evaluator.function(self.program.entry(entry))(state, a, b)
+        except Faulted as faulted:
+            self.work[abi.ERROR], self.work[abi.DETAIL] = faulted.fault + 1, faulted.detail
+            return abi.FAILED
+
+    def evaluate(self, function: Function, state: Sequence[int], bound: Mapping[Local, int]) -> int:
+        """Call any function of the program, with its params taken from `bound`."""
+        self.work[abi.FUEL] = limits.CONSTANT_ROUNDS * 10
+        try:
+            return self._evaluator.function(function)(state, *[bound[param] for param in function.params])
+        except Faulted as faulted:
+            raise error_for(self.program.faults[faulted.fault], faulted.detail) from None
+
+    def perform(self, procedure: Function, state: Words) -> None:
+        self.work[abi.EVENT_END] = 0
+        self.evaluate(procedure, state, {})
+
+    @contextmanager
+    def watched(self, watcher: Callable[[str, Named], Any]) -> Iterator[None]:
+        """Tell a watcher of each `action` and `step` that starts, each that it must `leave`, each `condition` that a
+        move has met, and each `ending` that holds."""
+        self._evaluator.watcher = watcher
+        try:
+            yield
+        finally:
+            self._evaluator.watcher = None

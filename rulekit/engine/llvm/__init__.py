@@ -1,0 +1,1 @@
+"""The native back end: the IR as LLVM text, and that text as machine code."""

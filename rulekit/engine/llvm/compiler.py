@@ -1,0 +1,96 @@
+"""LLVM text to machine code in this process, through a cache of object files."""
+
+import hashlib
+import os
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from llvmlite import binding as llvm
+
+from rulekit.files import cache_folder
+
+_CACHED_OBJECTS = 2000
+
+
+@cache
+def _host() -> tuple[str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system
+        features = ""
+    return llvm.get_host_cpu_name(), features
+
+
+def has_quick_deposit() -> bool:
+    """Whether PDEP is there, and is not the microcoded one of AMD's earlier processors."""
+    cpu, features = _host()
+    return "+bmi2" in features.split(",") and cpu not in ("znver1", "znver2", "bdver4")
+
+
+def _target(fast: bool) -> llvm.TargetMachine:
+    cpu, features = _host()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(cpu=cpu, features=features, opt=2 if fast else 0, jit=True)
+
+
+class MachineCode:
+    """A compiled module. Its addresses are valid for as long as it lives."""
+
+    def __init__(self, text: str, *, fast: bool) -> None:
+        identity = f"{llvm.llvm_version_info} {llvm.get_process_triple()} {_host()} {fast}\n{text}"
+        key = hashlib.sha256(identity.encode()).hexdigest()
+        if (code := _cached(key)) is None:
+            _keep(key, code := _compiled(text, fast))
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target(fast))
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._engine.finalize_object()
+
+    def address(self, name: str) -> int:
+        return int(self._engine.get_function_address(name))
+
+
+def _compiled(text: str, fast: bool) -> bytes:
+    target = _target(fast)
+    # A context of its own takes the module's constants and types with it when it goes.
+    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+        module.triple, module.data_layout = target.triple, str(target.target_data)
+        module.verify()
+        if fast:
+            tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+            tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+            builder = llvm.create_pass_builder(target, tuning)
+            builder.getModulePassManager().run(module, builder)
+        return bytes(target.emit_object(module))
+
+
+def _seal(key: str, code: bytes) -> bytes:
+    """Covers the key as well, so a file that is damaged, cut short or under the wrong name is simply a miss."""
+    return hashlib.sha256(key.encode() + code).digest()
+
+
+def _cached(key: str) -> bytes | None:
+    with suppress(OSError):
+        stored = (cache_folder() / "objects" / key).read_bytes()
+        if stored[:32] == _seal(key, stored[32:]):
+            return stored[32:]
+    return None
+
+
+def _keep(key: str, code: bytes) -> None:
+    """The cache only saves time, so a folder that cannot be written is no error."""
+    with suppress(OSError):
+        (folder := cache_folder() / "objects").mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+            draft.write(_seal(key, code) + code)
+        os.replace(draft.name, folder / key)
+        if key.startswith("00"):  # one write in 256
+            _trim(folder)
+
+
+def _trim(folder: Path) -> None:
+    for old in sorted(folder.iterdir(), key=lambda path: path.stat().st_mtime)[:-_CACHED_OBJECTS]:
+        old.unlink()

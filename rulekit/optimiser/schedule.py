@@ -1,0 +1,197 @@
+"""Deciding where each node is worked out: once, and outside every loop that it does not depend on.
+
+A node that is sure to be needed, or is cheap and cannot fault, is bound by LET. Any other is bound by LAZY, which moves
+the work without ever doing it (or raising its fault) where the author's order would not have.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from rulekit.program import build as b
+from rulekit.program.ir import FOLDS, Function, Local, Loop, Node, Op, function, in_order, make, most_rounds
+from rulekit.program.procedure import rewritten
+
+_CHEAP = 24  # up to this cost, working a node out in vain beats testing whether it is needed
+_OUTLINED = 200  # a lazy value is written out at each use, so a larger one becomes a function
+_KEYED_COST, _KEYED_KEYS = 30, 256
+_UNMETERED_ROUNDS, _METERED_COST = 64, 20_000
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._functions: dict[Function, Function] = {}
+
+    def function(self, original: Function) -> Function:
+        if original not in self._functions:
+            if original.body is None:
+                scheduled = rewritten(original, lambda node: self._scope(node, node.free))
+            else:
+                params = frozenset(original.params)
+                body = self._scope(_keyed(original.body, params), params)
+                if body.cost > _METERED_COST:  # defs that each call the next twice can take for ever with no loop
+                    body = b.spend(1 if body.loops else _METERED_COST // 10, body, 0)
+                scheduled = function(original.name, original.params, body, memo=original.memo)
+            self._functions[original] = self._functions[scheduled] = scheduled
+        return self._functions[original]
+
+    def _scope(self, root: Node, bound: frozenset[Local]) -> Node:
+        """Bind here what depends only on `bound` and would otherwise be worked out more than once."""
+        if not root.args:
+            return root
+        uses, repeated = _uses(root, bound)
+        certain = set(_certain(root))
+        bindings: list[tuple[Local, Node]] = []
+        done: dict[Node, Node] = {}
+
+        def visit(node: Node) -> Node:
+            if not node.args:
+                return node
+            if node not in done:
+                shared = node.free <= bound and not node.impure and (uses[node] > 1 or node in repeated)
+                strict = node in certain or (node.is_safe and node.cost <= _CHEAP)
+                if shared and not strict and uses[node] > 1 and node.size > _OUTLINED and not _has_lazy(node):
+                    params = in_order(node.free)
+                    value = make(Op.CALL, tuple(map(b.ref, params)), node.sort, function("shared", params, node))
+                else:
+                    value = _with_args(node, [visit(arg) for arg in node.args])
+                if shared and node.op is not Op.FAIL:
+                    bindings.append((local := Local("shared", node.sort, lazy=not strict), value))
+                    value = make(Op.LOCAL, (), local.sort, local)
+                done[node] = value
+            return done[node]
+
+        body = visit(root)
+        inner = bound.union(local for local, _ in bindings)
+        body = self._inside(body, inner)
+        for local, value in reversed(bindings):
+            body = make(Op.LAZY if local.lazy else Op.LET, (self._inside(value, inner), body), body.sort, local)
+        return body
+
+    def _inside(self, node: Node, bound: frozenset[Local]) -> Node:
+        """Schedule the scopes that a node opens. Their locals get new names, as inlining may have nested a def in itself."""
+        if not node.args and node.op is not Op.CALL:
+            return node
+        if node.op is Op.LET:
+            local = evolve(node.data)
+            body = self._scope(_renamed(node.args[1], {node.data: local}), bound | {local})
+            return make(Op.LET, (self._inside(node.args[0], bound), body), node.sort, local)
+        if node.op in FOLDS:
+            loop = Loop(evolve(node.data.item), evolve(node.data.total), node.data.fault)
+            names = {node.data.item: loop.item, node.data.total: loop.total}
+            step, done = (self._scope(_renamed(arg, names), bound | set(loop[:2])) for arg in node.args[1:3])
+            initial, *source = (self._inside(arg, bound) for arg in node.args[:1] + node.args[3:])
+            return _metered(node, loop, initial, step, done, source)
+        args = [self._inside(arg, bound) for arg in node.args]
+        return make(node.op, tuple(args), node.sort, self.function(node.data) if node.op is Op.CALL else node.data)
+
+
+def _with_args(node: Node, args: list[Node]) -> Node:
+    return make(node.op, tuple(args), node.sort, node.data)
+
+
+def _has_lazy(node: Node) -> bool:
+    return any(local.lazy for local in node.free)
+
+
+def _renamed(root: Node, names: dict[Local, Local]) -> Node:
+    done: dict[Node, Node] = {}
+
+    def visit(node: Node) -> Node:
+        if node.free.isdisjoint(names):
+            return node
+        if node.op is Op.LOCAL:
+            return make(Op.LOCAL, (), node.sort, names[node.data])
+        if node not in done:
+            args = [arg if names.keys() & b.bound_in(node, n) else visit(arg) for n, arg in enumerate(node.args)]
+            done[node] = _with_args(node, args)
+        return done[node]
+
+    return visit(root)
+
+
+def _uses(root: Node, bound: frozenset[Local]) -> tuple[Counter[Node], set[Node]]:
+    """How many operands each node is, and the largest nodes that a loop would work out again and again."""
+    uses: Counter[Node] = Counter()
+    repeated: set[Node] = set()
+    seen: dict[Node, bool] = {}
+    pending = [(root, False)]
+    while pending:
+        node, looping = pending.pop()
+        if looping and node.free <= bound and not node.impure:
+            repeated.add(node)
+            looping = False
+        if (first := node not in seen) or looping > seen[node]:
+            seen[node] = looping
+            for position, arg in enumerate(node.args):
+                if arg.args:
+                    uses[arg] += first
+                    pending.append((arg, looping or (node.op in FOLDS and position in (1, 2))))
+    return uses, repeated
+
+
+def _certain(root: Node) -> Iterator[Node]:
+    """The nodes that are worked out whenever the root is."""
+    seen, pending = {root}, [root]
+    while pending:
+        yield (node := pending.pop())
+        args = node.args
+        if node.op in (Op.IF, Op.SWITCH, Op.KEYED):
+            args = args[:1]
+        elif node.op in FOLDS:
+            args = args[:1] + args[3:]
+        pending += [arg for arg in args if arg not in seen]
+        seen.update(args)
+
+
+def _keyed(root: Node, params: frozenset[Local]) -> Node:
+    """Cache a costly node by the one inner local that it depends on, where an outer loop brings that local round again."""
+    done: dict[tuple[Node, bool, frozenset[Local]], Node] = {}
+    cells: dict[Node, Local] = {}
+
+    def visit(node: Node, looping: bool, recurring: frozenset[Local]) -> Node:
+        if node.cost < _KEYED_COST or node.op is Op.KEYED:
+            return node
+        varying = node.free - params
+        if not varying and not node.impure:
+            looping, recurring = False, frozenset()
+        if (key := (node, looping, recurring & varying)) not in done:
+            if len(varying) == 1 and varying <= recurring and not node.impure:
+                (local,) = varying
+                cell = cells.setdefault(node, Local("cached", node.sort))
+                done[key] = make(Op.KEYED, (b.sub(b.ref(local), local.sort.low), node), node.sort, cell)
+            else:
+                args = []
+                for position, arg in enumerate(node.args):
+                    opened = b.bound_in(node, position)
+                    again = {local for local in opened[:1] if looping and _is_key(local)}
+                    args.append(visit(arg, looping or len(opened) == 2, recurring.difference(opened) | again))
+                done[key] = _with_args(node, args)
+        return done[key]
+
+    return visit(root, False, frozenset()) if root.loops else root
+
+
+def _is_key(local: Local) -> bool:
+    return not local.sort.size and not local.sort.optional and 1 < local.sort.span <= _KEYED_KEYS
+
+
+def _metered(node: Node, loop: Loop, initial: Node, step: Node, done: Node, source: list[Node]) -> Node:
+    """A fold that pays for its rounds: in advance if their number is known, else one by one. Short ones go free."""
+    op, rounds = node.op, most_rounds(node.op, node.args[3:])
+
+    def folded(step: Node, *parts: Node) -> Node:
+        return make(op, (initial, step, done, *parts), node.sort, loop)
+
+    if rounds <= _UNMETERED_ROUNDS and not step.loops:
+        return folded(step, *source)
+    if op is Op.OVER_SUBSETS or done is not b.FALSE:
+        return folded(b.spend(1, step, loop.fault), *source)
+    locals_ = [Local("source", part.sort) for part in source]
+    parts = [make(Op.LOCAL, (), local.sort, local) for local in locals_]
+    price = b.count(parts[0]) if op is Op.OVER_SET else b.greatest(0, b.add(b.sub(parts[1], parts[0]), 1))
+    paid = b.spend(price, folded(step, *parts), loop.fault)
+    for local, part in reversed(list(zip(locals_, source, strict=True))):
+        paid = make(Op.LET, (part, paid), paid.sort, local)
+    return paid
