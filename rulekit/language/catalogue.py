@@ -1,5 +1,6 @@
 """Finding rule files by the names in their headers, without parsing the rest of them."""
 
+import os
 import unicodedata
 from functools import cache
 from pathlib import Path
@@ -72,5 +73,5 @@ def find_in(folder: Path, name: str, span: Span | None = None, *, maps: bool = F
     if len(found) > 1:
         message = f"Both `{found[0]}` and `{found[1]}` go by the name `{name}`."
         raise fault(message, span, f"Change the name in one of their headers, or call the right one {name}.rk.")
-    broken = own is None and len(name) < 200 and called.is_file()
+    broken = own is None and os.path.isfile(called)
     return found[0] if found else called if broken else None
