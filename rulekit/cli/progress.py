@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,25 +10,28 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
 _LOG_SECONDS = 10
+_WINDOW_SECONDS = 15
 
 
 class _Pace:
-    """Timed from the first batch that this process plays, so neither compiling nor resumed games distort it."""
+    """The pace of late, so that neither compiling nor resumed games distort the time left."""
 
     def __init__(self) -> None:
-        self._resumed: int | None = None
-        self._start: tuple[float, int] | None = None
+        self._marks: deque[tuple[float, int]] = deque()
+        self._last: int | None = None
 
     def words(self, done: int, planned: int) -> str:
-        now, words = time.monotonic(), f"{done:,} of {planned:,} games"
-        if self._resumed is None:
-            self._resumed = done
-        elif self._start is None:
-            self._start = (now, done)
-        elif self._start[1] < done < planned and now - self._start[0] > 1:
-            left = round((now - self._start[0]) * (planned - done) / (done - self._start[1]))
-            return f"{words}, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
-        return words
+        now, words, marks = time.monotonic(), f"{done:,} of {planned:,} games", self._marks
+        if self._last is not None and done > self._last:
+            marks.append((now, done))
+        self._last = done
+        while len(marks) > 2 and now - marks[1][0] > _WINDOW_SECONDS:
+            marks.popleft()
+        seconds, games = (now - marks[0][0], done - marks[0][1]) if marks else (0.0, 0)
+        if not games or done == planned or seconds < (1 if games > planned / 50 else _WINDOW_SECONDS):
+            return words
+        left = round(seconds * (planned - done) / games)
+        return f"{words}, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
 
 
 @contextmanager

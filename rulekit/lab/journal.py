@@ -40,9 +40,11 @@ class Journal:
                 raise
 
     def claim(self, settings: Mapping[str, str]) -> Mapping[str, str]:
-        """The settings of the run that the journal belongs to: these, if it is new."""
+        """The settings of the run that the journal belongs to: these, if it holds no game yet."""
         with self._explained(), self._database:
-            if not (found := self._database.execute("SELECT format, settings FROM run").fetchone()):
+            found = self._database.execute("SELECT format, settings FROM run, tallies LIMIT 1").fetchone()
+            if not found:
+                self._database.execute("DELETE FROM run")
                 self._database.execute("INSERT INTO run (settings) VALUES (?)", (json.dumps(settings),))
                 return settings
             if found[0] != FORMAT:

@@ -117,7 +117,7 @@ def _changes(baseline: Summary, summary: Summary, found: Sequence[tuple[Measure,
 
 
 def _change(measure: Measure, before: Figure | None, after: Figure | None, difference: Difference) -> str:
-    rose, (old, new) = difference.value > 0, (amount(measure, f) if f else "0%" for f in (before, after))
+    rose, (old, new) = difference.value > 0, (amount(measure, f, difference) if f else "0%" for f in (before, after))
     ratio = abs(difference.value / before.value) if before and before.value else 0.0
     lead = _phrase(measure, 1 if rose else 2, ratio=f"{ratio:,.0%}" if ratio >= 0.01 else "slightly")
     now, size = _phrase(measure, 3, new), wording.change_with_margin(measure, difference)

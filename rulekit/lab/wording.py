@@ -21,8 +21,8 @@ def number(measure: Measure, value: float, like: Figure | None = None, *, signed
     return text if text.strip("+0.") else text.lstrip("+")
 
 
-def amount(measure: Measure, figure: Figure) -> str:
-    return number(measure, figure.value, figure) + ("" if measure.kind == "mean" else "%")
+def amount(measure: Measure, figure: Figure, like: Figure | None = None) -> str:
+    return number(measure, figure.value, like or figure) + ("" if measure.kind == "mean" else "%")
 
 
 def interval(measure: Measure, figure: Figure, *, signed: bool = False) -> str:

@@ -92,6 +92,10 @@ def _brief(text: str, most: int) -> str:
     return f"{text[: len(text) // 2]}…{text[len(text) // 2 :]}"
 
 
+def _locator(most: int, *, whole: bool = False) -> MaxNLocator:
+    return MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
+
+
 def _ticks(measure: Measure, *, signed: bool = False) -> FuncFormatter:
     scale, unit = (1, "") if measure.kind == "mean" else (100, "" if signed else "%")
 
@@ -138,7 +142,7 @@ def intervals(measure: Measure, bars: Sequence[Bar], band: tuple[float, float] |
         axes.set(xlim=(low, high), ylim=(depths[-1] + 0.15, 0), yticks=[])
         axes.set_xlabel("" if band else "difference" if measure.kind == "mean" else "difference, in points", size=9.5)
         axes.spines["left"].set_visible(False)
-        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.xaxis.set_major_locator(_locator(6))
         axes.xaxis.set_major_formatter(_ticks(measure, signed=not band))
         return _svg(canvas)
 
@@ -152,7 +156,6 @@ def lengths(summaries: Sequence[Summary]) -> Iterator[str]:
     step += step % 2 if step > 1 else 0  # an odd width would show who moves last as a ripple
     edges = np.arange(least, most + step + 1, step) - 0.5
     shares = [np.histogram(np.minimum(m, most), edges, weights=counts / counts.sum())[0] for m, counts in tables]
-    is_cut = any(moves[-1] > edges[-1] for moves, _ in tables)
     for n, (summary, share) in enumerate(zip(summaries, shares, strict=True)):
         with _canvas(2.0) as canvas:
             axes = _axes(canvas, 0.55, 0.5, 0.25)
@@ -160,10 +163,14 @@ def lengths(summaries: Sequence[Summary]) -> Iterator[str]:
             if summary.mean_moves < edges[-1]:
                 axes.axvline(summary.mean_moves, color=INK, lw=1, ls=(0, (3, 2)))
                 axes.text(summary.mean_moves, 1.03, "mean", transform=axes.get_xaxis_transform(), ha="center", size=9)
-            axes.set_xlabel("moves" + " (the last bar includes longer games)" * is_cut, size=9.5)
-            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-            axes.yaxis.set_major_locator(MaxNLocator(3))
+            axes.set_xlabel(
+                "moves" + " (the last bar includes longer games)" * (max(map(int, summary.lengths)) > int(edges[-1])),
+                size=9.5,
+            )
+            axes.xaxis.set_major_locator(_locator(7, whole=True))
+            axes.yaxis.set_major_locator(_locator(4))
             axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:g}%"))
+            axes.set(xlim=(edges[0] - step, edges[-1] + step), ylim=(0, 1.05 * np.max(shares)))
             axes.grid(axis="y")
             svg = _svg(canvas)
         yield svg
@@ -184,13 +191,13 @@ def curves(measure: Measure, axis: Axis, lines: Sequence[Mapping[Setting, Figure
                 axes.vlines(xs, ends[:, 0], ends[:, 1], color=colour(n), alpha=0.6, lw=2)
             axes.plot(xs, [line[v].value for v in order], "o-" if is_numeric else "o", color=colour(n), ms=4, lw=1.6)
         if is_numeric and len(places) > 9:
-            axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+            axes.xaxis.set_major_locator(_locator(7, whole=True))
         else:
             axes.set_xticks(
                 list(places.values()), [_brief(wording.setting(v), max(5, 44 // len(places))) for v in places]
             )
         axes.set_xlabel(printable(axis.name), size=9.5)
-        axes.yaxis.set_major_locator(MaxNLocator(5))
+        axes.yaxis.set_major_locator(_locator(6))
         axes.yaxis.set_major_formatter(_ticks(measure))
         axes.grid(axis="y")
         return _svg(canvas)

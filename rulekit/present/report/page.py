@@ -31,7 +31,6 @@ def render(results: Results, *, page: bool) -> str:
         names = tables.short_names(results)
         parts |= {
             "title": _title(results),
-            "players": wording.players(results.variants[0].agents),
             "changes": list(_changes(results)),
             "lengths": pictures.length_gallery(results, shown),
             "quantiles": tables.of_quantiles(results, shown),

@@ -38,7 +38,7 @@ def playbacks(results: Results, summary: Summary) -> Iterator[Playback]:
         frames = [(0, position_svg(State(history[0])), ["The start"])]
         frames += [(b, position_svg(State(history[b])), _told(history[a + 1 : b + 1])) for a, b in pairwise(stops)]
         packed = base64.b64encode(gzip.compress(json.dumps(frames).encode(), mtime=0)).decode()
-        yield Playback(title, f"Game {number}: {counted(moves, 'move')}. {outcome(state)}", Markup(last), packed)
+        yield Playback(title, f"Game {number}, of {counted(moves, 'move')}. {outcome(state)}", Markup(last), packed)
 
 
 def _told(steps: Sequence[Step]) -> list[str]:

@@ -89,7 +89,7 @@ def of_quantiles(results: Results, summaries: Sequence[Summary]) -> Table:
 
     names = short_names(results)
     rows = (Row(names[s.name], tuple(map(cell, s.length_quantiles.values()))) for s in summaries)
-    return Table(tuple(f"{level} of games end by move" for level in summaries[0].length_quantiles), tuple(rows))
+    return Table(tuple(f"{level} take at most" for level in summaries[0].length_quantiles), tuple(rows))
 
 
 def of_effects(results: Sweep, measures: Sequence[Measure], kinds: Sequence[str]) -> Table:
