@@ -100,13 +100,10 @@ class Compiled:
             assert expr
             texts.append(expr.span.text)
             with suppress(LoadError), self._checking():
-                if table.inputs:
-                    value = world.scope("a table").value(expr)
-                else:
-                    it = b.const(table.rows.index(row))
-                    definition = world.definitions.column(table, column)
-                    value = None if column.inputs else definition.call([it], world.scope("a table"), expr.span)
-                if value:
+                scope, it = world.scope("a table"), b.const(table.rows.index(row))
+                if not column.inputs:
+                    own = None if table.inputs else world.definitions.column(table, column)
+                    value = own.call([it], scope, expr.span) if own else scope.value(expr)
                     texts[-1] = value.type.show(world.constant(value.node, expr.span))
         return texts
 

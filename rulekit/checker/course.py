@@ -88,8 +88,8 @@ def _check_the_rest(world: "World", flow: Flow) -> None:
                 raise fault(f"`{step.path}` can never run.", step.span, hint)
     for action in world.actions.clauses:
         with world.recovering():
-            for path, step in world.actions.during(action):
-                if (step.path, step.home) not in world.actions.asked and not world.errors:
+            for path, owner in world.actions.during(action):
+                if (owner.path, owner.home) not in world.actions.asked and not world.errors:
                     hint = "Name the innermost step round the `ask` that should offer it."
                     raise fault(
                         f"`{path.text}` has no `ask` of its own, so it cannot offer `{action.path}`.", path.span, hint

@@ -83,7 +83,7 @@ class Definitions:
             )
 
         def body(scope: Scope) -> Value:
-            value = scope.value(clause.value, former and former.type)
+            value = scope.value(clause.value, former.type if former else None)
             if not former or not clause.original or not former.function.body:
                 return value
             old = Value(former.type, former.function.body, clause.span)
@@ -128,9 +128,9 @@ class Definitions:
         if cell := row.cells[table.columns.index(column)] or column.default:
             return cell
         name = column.name.text
-        hint = f"Fill it in, or give the column a default, as in `| {name} = 0 |`."
-        if not self.world.rules.visible(column.name.span.source, row.name.span):
-            hint = f"Add a rule that uses both files and fills it in, or give the column a default, as in `| {name} = 0 |`."
+        related = self.world.rules.visible(column.name.span.source, row.name.span)
+        filling = "Fill it in" if related else "Add a rule that uses both files and fills it in"
+        hint = f"{filling}, or give the column a default, as in `| {name} = 0 |`."
         message = f"In the table `{table.path}`, the row `{label_of(row)}` has no `{name}`."
         raise fault(message, row.name.span, hint, ("the column is here", column.name.span))
 

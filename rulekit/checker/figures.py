@@ -62,7 +62,7 @@ def look(world: "World", clause: syntax.Look) -> Look:
         if name not in _HINTS:
             raise fault(f"A look has no hint `{name}`.", hint.name.span, suggest(name, _HINTS, "The hints are"))
         slot = _hint_slot(world, hint.name)
-        value = scope.value(hint.value, slot and slot.type)
+        value = scope.value(hint.value, slot.type if slot else None)
         hints[name] = (slot.type, converted(value, slot, world, f"`{name}`")) if slot else (value.type, value.node)
     named = world.named(clause)
     return Look(named.name, named.sentence, named.span, tuple(choices), hints)
@@ -74,4 +74,4 @@ def _hint_slot(world: "World", name: syntax.Name) -> Slot | None:
         return Slot.of(set_of((world.kinds.cell if name.text == "at" else world.kinds.direction)(name.span)))
     kinds = {"owner": world.seat, "side": world.seat, "length": INT, "pips": INT, "dim": BOOL}
     kind = world.text if name.text in _TEXT_HINTS else kinds.get(name.text)
-    return kind and Slot.of(kind, optional=True)
+    return Slot.of(kind, optional=True) if kind else None

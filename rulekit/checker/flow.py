@@ -152,10 +152,10 @@ class Flow(Statements):
             if is_round:
                 self.ways_out += 1
                 self.referee.open(clause, running.closing)
-            lasting = scope  # the names that are sure to have values when the added steps run
+            lasting, ways_out = scope, self.ways_out  # the names that are sure to have values when added steps run
             for statement in body:
                 scope = self.block((statement,), scope)
-                lasting = lasting if running.is_left_early or (is_round and self.sites) else scope
+                lasting = lasting if running.is_left_early or (is_round and self.ways_out > ways_out) else scope
             self.p.enter(running.closing)
             running.closing = Block()
             if is_round:

@@ -54,8 +54,8 @@ def resolve_name(name: syntax.Name, scope: Scope, expected: Type | None) -> Valu
     if len(rows) > 1:
         choices = " or ".join(f"`{row.member.name}.{name.text}`" for row in rows)
         raise fault(f"More than one type has a `{name.text}`.", span, f"Write {choices}.")
-    if value := (rows[0] if rows else None) or _word(name, scope) or _on_board(name, scope) or world.pieces.named(name):
-        return value
+    if found := (rows[0] if rows else None) or _word(name, scope) or _on_board(name, scope) or world.pieces.named(name):
+        return found
     if name.text in BUILT_IN_TYPES:
         return _everything(world.kinds.named(name.text, span), scope, span)
     if name.text in ("it", "old"):
@@ -201,7 +201,8 @@ def resolve_call(call: syntax.Call, scope: Scope, expected: Type | None) -> Valu
     if not isinstance(callee, syntax.Name):
         raise fault("Only a def or a built-in takes arguments.", callee.span, "Is an operator or a comma missing here?")
     clause = world.symbols.find(callee.text, callee.span, (*READABLE, syntax.Table))
-    if clause and (getattr(clause, "inputs", ()) or callee.text not in BUILTINS):
+    takes_inputs = isinstance(clause, syntax.Var | syntax.Zone | syntax.Def | syntax.Table) and bool(clause.inputs)
+    if clause and (takes_inputs or callee.text not in BUILTINS):
         return _read(clause, None, call.arguments, scope, call.span)
     if callee.text in BUILTINS:
         return BUILTINS[callee.text].apply(call, scope, expected)

@@ -74,11 +74,7 @@ class Rounds:
 
     @cached_property
     def endings(self) -> list[Ending]:
-        found = []
-        for clause in self.world.rules.of(syntax.Ending):
-            with self.world.recovering():
-                found.append(self._ending(clause))
-        return found
+        return self.world.each(self.world.rules.of(syntax.Ending), self._ending)
 
     def _ending(self, clause: syntax.Ending) -> Ending:
         world, outcome = self.world, clause.outcome
@@ -88,8 +84,8 @@ class Rounds:
         holds = scope.condition(outcome.condition) if outcome.condition else b.not_empty(seats)
         is_defeat = outcome.verdict == "loses"
         winners = b.toggle(seats, -1) if is_defeat else seats
-        shared = (world.definitions.shared(node, {}) for node in (holds, winners))
-        return Ending(world.named(clause), self.level(clause.across), *shared, is_defeat)  # type: ignore[call-arg, arg-type]
+        holds, winners = world.definitions.shared(holds, {}), world.definitions.shared(winners, {})
+        return Ending(world.named(clause), self.level(clause.across), holds, winners, is_defeat)
 
 
 @define
@@ -162,8 +158,8 @@ class Referee:
                 continue
             for address, members in zip(addresses, store.initial, strict=True):
                 in_order |= members * store.ordered
-                for piece in ones(members):
-                    homes[piece] = address
+                for member in ones(members):
+                    homes[member] = address
         with p.each(b.toggle(lasting, -1)) as piece:
             ordered = b.has(b.const_set(in_order, zones.size), piece)
             p.run(zones.put_back(piece, b.table(homes, piece), ordered))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import reduce
 from typing import TYPE_CHECKING, TypeVar
 
 from attrs import evolve
@@ -16,7 +15,6 @@ from rulekit.checker.values import Slot, Value, as_set, converted, describe, mis
 from rulekit.errors import fault
 from rulekit.language import syntax
 from rulekit.lowering import events
-from rulekit.lowering.loops import those
 from rulekit.program import build as b
 from rulekit.program.ir import Assign, Block, Local, Loop, Node, Op, Sort, most_rounds
 from rulekit.program.model import Event
@@ -108,7 +106,7 @@ class Statements:
 
         def pieces(scope: Scope) -> Value:
             match given:
-                case syntax.Call(callee=syntax.Name(text="top"), arguments=(pile,)) if scope.is_built_in(given.callee):  # type: ignore[attr-defined]
+                case syntax.Call(callee=syntax.Name(text="top") as top, arguments=(pile,)) if scope.is_built_in(top):
                     return top_of(scope.value(pile), scope, given.span, address)
             return self.world.pieces.widened(scope.value(given, zone.type), zone.member)
 
@@ -212,26 +210,15 @@ class Statements:
     @contextmanager
     def _through(self, source: Source) -> Iterator[Value]:
         """A loop over a source as it is now."""
-        p, place = self.p, source.members and source.members.place
-        if place and place.store.ordered and (zones := place.store.zones) and source.members:
-            # The order is kept as the bits of each height, a set for each bit, since the loop may move the pieces.
-            left = p.variable(source.members.node.sort, source.members.node)
-            digits = reversed(range(zones.size.bit_length()))
-            planes = [
-                p.let(those(b.ref(left), lambda x, k=k: b.less(0, b.both(zones.height(x), 1 << k)))) for k in digits
-            ]  # type: ignore[misc]
-            with p.loop(b.not_empty(b.ref(left))):
-                highest = reduce(
-                    lambda s, ones_: b.choose(b.is_empty(b.both(s, ones_)), s, b.both(s, ones_)), planes, b.ref(left)
-                )
-                piece = p.let(b.lowest(highest))
-                p.assign(left, b.without(b.ref(left), b.bit(piece, zones.size)))
-                yield evolve(source.element, node=piece)
+        p, members = self.p, source.members
+        if members and members.place and members.place.store.ordered and (zones := members.place.store.zones):
+            with zones.from_the_top(p, members.node) as piece:
+                yield source.element.with_node(piece)
         elif source.op is Op.OVER_SUBSETS:
             with self._subsets(source) as subset:
                 yield source.at(subset)
         else:
-            with p.each(source.parts[0]) if source.op is Op.OVER_SET else p.counting(*source.parts) as item:
+            with p.each(source.parts[0]) if members else p.counting(source.parts[0], source.parts[1]) as item:
                 yield source.at(item)
 
     @contextmanager

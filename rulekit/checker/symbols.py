@@ -83,44 +83,34 @@ class Symbols:
         self, path: str, reader: Span, what: str, known: Iterable[str], listing: str | None = None
     ) -> LoadError:
         """Why a name means nothing here: it is removed, out of sight, of another kind, or mistyped."""
-        name = path.rpartition(".")[2] if what == "field" else path
-        rows = (
-            r
-            for r in self.rules.removals
-            if r.path.partition(".")[2] == path and r.path.partition(".")[0] in self.tables
-        )
-        if removal := self.removal(path, reader) or next(rows, None):
-            hint = "Replace or remove the clause that reads it, too."
-            return fault(
-                f"`{name}` is read here, but it has been removed.", reader, hint, ("removed here", removal.span)
-            )
+        subject, _, name = path.rpartition(".") if what == "field" else ("", "", path)
+        rows = (self.removal(f"{table.path}.{path}", reader) for table in self.rules.of(syntax.Table))
+        if removal := self.removal(path, reader) or next(filter(None, rows), None):
+            message, hint = f"`{name}` is read here, but it has been removed.", "Replace or remove what reads it, too."
+            return fault(message, reader, hint, ("removed here", removal.span))
         for clause in self.clauses.get(path, ()):
             if self.rules.visible(clause.home, reader):
-                kind = keyword(clause)
-                message = f"`{name}` is {'an' if kind[0] in 'ae' else 'a'} {kind}, but a {what} is needed here."
-                hint = (
-                    f"To test whether it is legal, write `can {name}`."
-                    if kind == "action" and what == "value"
-                    else None
-                )
-                return fault(message.replace(" a action", " an action"), reader, hint, ("declared here", clause.span))
-        homes = [c.home for c in self.clauses.get(path, ())] + [
-            t.rows[n].span.source for t, n in self.rows.get(path, ())
-        ]
+                testing = isinstance(clause, syntax.Action) and what == "value"
+                advice = f"To test whether it is legal, write `can {name}`." if testing else None
+                message = f"`{name}` is {with_article(keyword(clause))}, but {with_article(what)} is needed here."
+                return fault(message, reader, advice, ("declared here", clause.span))
+        homes = [clause.home for clause in self.clauses.get(path, ())]
+        homes += [table.rows[n].name.span.source for table, n in self.rows.get(path, ())]
+        homes += [c.name.span.source for c in self._columns(subject) if c.name.text == name]
         for origin in self.rules.files:
             if origin.source in homes and not self.rules.visible(origin.source, reader):
                 message = f"`{name}` belongs to `{origin.name}`, which this file does not use."
                 return fault(message, reader, f"Add the line `use {origin.name}` under the header.")
-        subject = (
-            f"{path.rpartition('.')[0]} has no field"
-            if what == "field"
-            else f"There is no {what.replace('value', 'name')}"
-        )
-        return fault(f"{'The type ' * (what == 'field')}{subject} `{name}`.", reader, suggest(name, known, listing))
+        lack = f"The type `{subject}` has no field" if subject else f"There is no {what.replace('value', 'name')}"
+        return fault(f"{lack} `{name}`.", reader, suggest(name, known, listing))
 
-    @property
-    def tables(self) -> set[str]:
-        return {table.path for table in self.rules.of(syntax.Table)}
+    def _columns(self, table: str) -> Iterator[syntax.Column]:
+        for clause in self.clauses.get(table, ()):
+            yield from clause.columns if isinstance(clause, syntax.Table) else ()
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeio' else 'a'} {noun}"
 
 
 def label_of(row: syntax.Row) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from rulekit import limits
+from rulekit.checker.symbols import with_article
 from rulekit.errors import LoadError, fault
 from rulekit.program import build as b
 from rulekit.program.ir import Node, Sort, bits
@@ -79,8 +80,7 @@ class Slot:
 def describe(kind: Type) -> str:
     if isinstance(kind, SetType):
         return "an empty set" if kind.member is NOTHING else "a set of numbers" if kind.member is INT else f"a {kind}"
-    article = "an" if kind.name[0] in "aeio" else "a"
-    return "`none`" if kind is NOTHING else "a number" if kind is INT else f"{article} {kind.name}"
+    return "`none`" if kind is NOTHING else "a number" if kind is INT else with_article(kind.name)
 
 
 def quoted(span: Span) -> str:
@@ -125,7 +125,7 @@ def integer(node: Node, span: Span, world: "World") -> Value:
 
 
 def number_sets(low: int, high: int, span: Span) -> SetType:
-    """The type for sets of numbers within these bounds. Small ones all start at 0, so that they mix with no shifting."""
+    """The type for sets of numbers within these bounds. Small ones all start at 0, to mix with no shifting."""
     low, high = (0, max(0, high)) if high < low or (low >= 0 and high < 64) else (low, high)
     if high - low >= limits.SET_MEMBERS:
         message = (

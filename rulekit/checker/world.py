@@ -5,7 +5,7 @@ fixed order. Each clause is resolved when it is first needed, once; to need itse
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -37,6 +37,7 @@ from rulekit.program.types import INT_HIGH, Scalar, Type
 from rulekit.source import Diagnostic, Span, suggest
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 _MOST_ERRORS = 20
 
 
@@ -118,6 +119,14 @@ class World:
             self.errors.update(dict.fromkeys(error.diagnostics))
             if len(self.errors) >= _MOST_ERRORS:
                 raise TooMuch from None
+
+    def each(self, items: Iterable[Item], check: Callable[[Item], T]) -> list[T]:
+        """The results for the items that are not at fault."""
+        results = []
+        for item in items:
+            with self.recovering():
+                results.append(check(item))
+        return results
 
     def warn(self, message: str, span: Span, hint: str | None = None, *related: tuple[str, Span]) -> None:
         self.warnings[Diagnostic(message, span, hint, related, "warning")] = None

@@ -71,13 +71,13 @@ class _Translator:
 
     @staticmethod
     def reader(slot: int) -> Code:
-        return lambda frame: frame[slot]  # type: ignore[no-any-return]
+        return lambda frame: frame[slot]
 
     def code(self, node: Node, scope: Scope) -> Code:
         op, data = node.op, node.data
         match op:
             case Op.CONST:
-                return lambda frame: data  # type: ignore[no-any-return]
+                return lambda frame: data
             case Op.LOCAL:
                 return scope[data]
             case Op.LET | Op.LAZY:
@@ -241,7 +241,12 @@ class _Translator:
             return self.store(instruction, self.code(instruction.address, scope), value)
         if instruction.value.op is Op.SPEND and not instruction.local:
             fault = instruction.value.data
-            return lambda frame: (setattr(evaluator, "last_loop", fault), value(frame))
+
+            def going_round(frame: Frame) -> None:
+                evaluator.last_loop = fault
+                value(frame)
+
+            return going_round
         slot = self.slot(instruction.local)
         return lambda frame: frame.__setitem__(slot, value(frame))
 

@@ -186,7 +186,7 @@ class Plan:
 
 
 def by_kinds(guard: Guard) -> tuple[Guard, Node]:
-    """A guard whose arguments are kinds where the pieces have copies, and the code of the pieces that they stand for."""
+    """A guard whose arguments are kinds where the pieces have copies, and the code of the pieces themselves."""
     if not any(choice.copies for choice in guard.choices):
         return guard, guard.code()
     named, nothing = [], b.const(abi.ILLEGAL)

@@ -5,6 +5,8 @@ Where the rules can order pieces, each has a height too: 1, 2, ... up through th
 bottom part, and 0 in the shuffled part. Heights never have gaps, so they say nothing of how the order came about.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Literal
 
@@ -63,6 +65,21 @@ class Zones:
         raised, shuffled = self.top_part(members), b.without(members, self.ordered_part(members))
         lowest = b.choose(b.is_empty(shuffled), self.at_height(members, b.const(-1)), NONE)
         return b.choose(b.not_empty(raised), self.at_height(members, b.count(raised)), lowest)
+
+    @contextmanager
+    def from_the_top(self, p: Procedure, members: Node) -> Iterator[Node]:
+        """Run for each piece of an ordered zone. The loop may move them, so their heights are kept: a set a bit."""
+
+        def having(digit: int) -> Node:
+            return p.let(those(members, lambda piece: b.less(0, b.both(self.height(piece), 1 << digit))))
+
+        left, digits = p.variable(members.sort, members), [having(n) for n in range(self.size.bit_length())]
+        with p.loop(b.not_empty(highest := b.ref(left))):
+            for digit in reversed(digits):
+                highest = b.choose(b.is_empty(b.both(highest, digit)), highest, b.both(highest, digit))
+            piece = p.let(b.lowest(highest))
+            p.assign(left, b.without(b.ref(left), b.bit(piece, self.size)))
+            yield piece
 
     def put(self, piece: Node, address: Node, placing: Placing, *, ordered: bool) -> Node:
         """In an ordered zone, `in` means on top."""

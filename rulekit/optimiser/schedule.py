@@ -70,7 +70,7 @@ class Scheduler:
         return body
 
     def _inside(self, node: Node, bound: frozenset[Local]) -> Node:
-        """Schedule the scopes that a node opens. Their locals get new names, as inlining may have nested a def in itself."""
+        """Schedule the scopes that a node opens. Their locals get new names, as `f(f(x))` nests a def in itself."""
         if not node.args and node.op is not Op.CALL:
             return node
         if node.op is Op.LET:
@@ -146,7 +146,7 @@ def _certain(root: Node) -> Iterator[Node]:
 
 
 def _keyed(root: Node, params: frozenset[Local]) -> Node:
-    """Cache a costly node by the one inner local that it depends on, where an outer loop brings that local round again."""
+    """Cache a costly node by the one inner local that it depends on, where an outer loop brings that round again."""
     done: dict[tuple[Node, bool, frozenset[Local]], Node] = {}
     cells: dict[Node, Local] = {}
 

@@ -1,7 +1,7 @@
 """Specialising, inlining, unrolling and tabulating.
 
-Params are constants, so much of a rule file does not depend on the position at all. Such a part becomes a constant if it
-has no inputs, a table if they are few, and otherwise a function that remembers its results.
+Params are constants, so much of a rule file does not depend on the position at all. Such a part becomes a constant if
+it has no inputs, a table if they are few, and otherwise a function that remembers its results.
 """
 
 from collections.abc import Iterable, Sequence

@@ -52,31 +52,33 @@ def refusal(position: Position, move: Move | str) -> Refusal:
     """The reason against a move that is known to be illegal, as far as it can be read from the position."""
     if not isinstance(ask := position.asking, Ask):
         return Refusal("The game is over.")
-    program, codes = position.game.program, position.game.notation.codes(move)
-    action = program.actions[codes[0] & abi.ACTION_MASK]
+    program, (index, readings) = position.game.program, position.game.notation.read(move)
+    action = program.actions[index]
     offer = next((offer for offer in ask.offers if program.actions[offer.action] is action), None)
     if offer is None:
         names = ", ".join(program.actions[offer.action].name for offer in ask.offers)
         return Refusal(f"This is not the time for `{action.name}`. The choice is: {names}.", action.name, action.span)
     try:
         # A name may fit several pieces. The one that gets furthest is the one that the player meant.
-        failures = [_failure(position, ask, offer, bound) for bound in _readings(position, action, offer, codes)]
+        failures = [_failure(position, ask, offer, bound) for bound in _readings(position, action, offer, readings)]
         if not (found := [failure for failure in failures if failure]):
             return NOT_LEGAL
         test, bound = max(found, key=lambda failure: offer.tests.index(failure[0]))
         if test.argument is not None:
-            word = position.game.notation.move(codes[0]).arguments[test.argument]
+            word = action.arguments[test.argument].type.show(readings[0][test.argument])
             return Refusal(f"{word} is not a choice here: the rule asks for `{test.sentence}`.", test.name, test.span)
         return Refusal(test.sentence or test.name, test.name, test.span, witnesses(position, test.holds, bound))
     except Hidden:
         return NOT_LEGAL
 
 
-def _readings(position: Position, action: Action, offer: Offer, codes: Sequence[int]) -> Iterator[dict[Local, int]]:
-    for code in codes:
+def _readings(
+    position: Position, action: Action, offer: Offer, readings: Sequence[Sequence[int]]
+) -> Iterator[dict[Local, int]]:
+    for reading in readings:
         choices = []
-        for argument in action.arguments:
-            value, pieces = argument.value(code), argument.pieces
+        for argument, value in zip(action.arguments, reading, strict=True):
+            pieces = argument.pieces
             if pieces and pieces.has_copies:
                 names = (position.value(pieces.type, piece) for piece in pieces.type.values)
                 choices.append([name.raw for name in names if name.text == pieces.kinds.show(value)] or [abi.NONE])

@@ -65,6 +65,14 @@ class Notation:
 
     def codes(self, move: Move | str) -> list[int]:
         """The codes that print as this move: more than one if two seats have a piece of the same name."""
+        index, readings = self.read(move)
+        arguments = self.program.actions[index].arguments
+        pairs = (list(zip(arguments, values, strict=True)) for values in readings)
+        possible = (pair for pair in pairs if all(a.low <= value <= a.high for a, value in pair))
+        return [index + sum(value - a.low << a.shift for a, value in pair) for pair in possible]
+
+    def read(self, move: Move | str) -> tuple[int, list[tuple[int, ...]]]:
+        """The index of the action, and each way to read its arguments. Raises `MalformedMove`."""
         if not isinstance(move, Move | str):
             raise MalformedMove(f"A move is a Move or its text, not {type(move).__name__}.")
         name, *words = unicodedata.normalize("NFKC", str(move)).split() or [""]
@@ -72,16 +80,14 @@ class Notation:
         action = self.program.actions[index]
         if len(words) != len(action.arguments):
             raise MalformedMove(f"`{_brief(move)}` is not how this move is written. Write `{usage(action)}`.")
-        fields = []
+        choices = []
         for argument, word in zip(action.arguments, words, strict=True):
             if not (values := argument.type.read(word)):
                 kind = "whole number" if argument.type.name == "int" else argument.type.name
                 hint = suggest(word, argument.type.labels or ()) or f"Write `{usage(action)}`."
                 raise MalformedMove(f"`{_brief(word)}` is no {kind} in this game. {hint}")
-            if not (fitting := [value for value in values if argument.low <= value <= argument.high]):
-                raise MalformedMove(f"In `{usage(action)}`, {argument.name.upper()} can never be {_brief(word)}.")
-            fields.append([value - argument.low << argument.shift for value in fitting])
-        return [index + sum(choice) for choice in islice(product(*fields), _MOST_READINGS)]
+            choices.append(values)
+        return index, list(islice(product(*choices), _MOST_READINGS))
 
     def _action_named(self, name: str) -> int:
         names = [action.name for action in self.program.actions]

@@ -13,8 +13,8 @@ A *move code* has the action's index in its low ACTION_BITS, and above them a bi
 `LEGAL` *resolves* such a code to the very pieces; in a game without copies the two codes are the same.
 
 An *event* is a report, a reveal or a chance outcome: its index in `Program.events`, its audience as a bit set of seats,
-and then `Event.words` more words. A chance event has no audience, and its words are the outcome, the total weight of all
-that were possible, the address of the zone that `put top(...)` moves it to (or else 0), and the outcome's own weight.
+and then `Event.words` more words. A chance event has no audience, and its words are the outcome, the total weight of
+all that were possible, the address of the zone that `put top(...)` moves it to (or else 0), and its own weight.
 
 A *sight* is what one seat sees of a state, in `Program.sight_words` words. Vars and zones keep their addresses, with 0
 where they are hidden. Each one that can be secret also has a *veil* word: 0 if it is seen, else 1 (plus a zone's size).

@@ -129,7 +129,7 @@ def mod(left: Operand, right: Operand) -> Node:
 
 def least(left: Operand, right: Operand) -> Node:
     a, b = _pair(left, right)
-    return _plain(Op.MIN, (a, b), _with_none(*map(min, _ends(a), _ends(b)), a, b))
+    return _plain(Op.MIN, (a, b), _extreme(min, a, b))
 
 
 def greatest(left: Operand, right: Operand) -> Node:
@@ -137,10 +137,11 @@ def greatest(left: Operand, right: Operand) -> Node:
     a, b = _pair(left, right)
     if _is(a, NONE) and b.sort.floor >= NONE:
         return b
-    return _plain(Op.MAX, (a, b), _with_none(*map(max, _ends(a), _ends(b)), a, b))
+    return _plain(Op.MAX, (a, b), _extreme(max, a, b))
 
 
-def _with_none(low: int, high: int, a: Node, b: Node) -> Sort:
+def _extreme(pick: Callable[[int, int], int], a: Node, b: Node) -> Sort:
+    low, high = map(pick, _ends(a), _ends(b))
     return join(a.sort, b.sort) if low == NONE and (a.sort.optional or b.sort.optional) else Sort(low, high)
 
 
@@ -263,7 +264,7 @@ def conjuncts(condition: Node) -> list[Node]:
 
 def switch(index: Node, cases: Sequence[Node]) -> Node:
     if index.is_const:
-        return cases[index.data]
+        return cases[int(index.data)]
     if all(case.is_const for case in cases):
         return table([case.data for case in cases], index, cases[0].sort.size)
     if index.is_safe and all(case is cases[0] for case in cases):
@@ -446,8 +447,8 @@ def table(values: Sequence[int] | Rows, index: Node, size: int = 0) -> Node:
     rows = values if isinstance(values, Rows) else Rows(tuple(values or (0,)), size)
     index = clamp(index, 0, len(rows.values) - 1)
     if index.op is Op.TABLE:
-        inner = index.data.values
-        return table([rows.values[n] if 0 <= n < len(rows.values) else rows.values[0] for n in inner], index.args[0], rows.size)  # fmt: skip
+        composed = [rows.values[n if 0 <= n < len(rows.values) else 0] for n in index.data.values]
+        return table(composed, index.args[0], rows.size)
     low, high = index.sort.low, index.sort.high
     sort, first = rows.sort(low, high), rows.values[low]
     if rows.size and index.is_safe and all(value == first for value in rows.values[low : high + 1]):

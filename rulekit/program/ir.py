@@ -72,7 +72,7 @@ _CAP = 10**9  # sizes and costs count a shared node at each use, so they can gro
 
 
 class Sort(NamedTuple):
-    """A number in `low..high`, or perhaps NONE. Or, if `size` is not 0, a set with at most `most` of the bits `within`."""
+    """A number in `low..high`, or perhaps NONE. If `size` is not 0, a set of up to `most` of the bits `within`."""
 
     low: int
     high: int
@@ -126,7 +126,20 @@ class Loop(NamedTuple):
 
 
 class Node:
-    __slots__ = ("__weakref__", "args", "cost", "data", "faults", "free", "impure", "loops", "op", "reads", "size", "sort")  # fmt: skip
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "cost",
+        "data",
+        "faults",
+        "free",
+        "impure",
+        "loops",
+        "op",
+        "reads",
+        "size",
+        "sort",
+    )
 
     op: Op
     args: tuple["Node", ...]

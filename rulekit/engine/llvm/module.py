@@ -99,7 +99,7 @@ class Module:
     @staticmethod
     def key(w: Writer, function: Function, arguments: list[str]) -> tuple[list[str], int]:
         """The words of a key, and how many keys there are. Small numbers share the first word, which is never 0."""
-        packed, spans, others = "0", [], []
+        packed, spans, others = "0", list[int](), []
         for param, argument in zip(function.params, arguments, strict=True):
             sort = param.sort
             if sort.size or prod(spans) * (span := sort.span + sort.optional) >= 2**62:
