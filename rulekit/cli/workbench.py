@@ -71,6 +71,8 @@ def serve(
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     bench = Bench(Path.cwd(), variant, players=_players(agents), seed=seed, engine=engine.value)
+    if bench.error and not bench.is_mendable:
+        raise RulekitError(bench.error)
     if bench.error:
         print(*map(printable, bench.error.split("\n")), sep="\n", file=sys.stderr)
     with suppress(KeyboardInterrupt):
@@ -93,7 +95,7 @@ def play(
 
     if (variant is None) == (record is None):
         raise typer.BadParameter("Name either a VARIANT or a saved game with --record.")
-    saved = rulekit.Record.load(record).replay(engine=engine.value) if record else None
+    saved = rulekit.Record.read(record).replay(engine=engine.value) if record else None
     match = Match(saved.game if saved else rulekit.load(variant or "", engine=engine.value), _players(agents), seed)
     match.state = saved or match.state
     with suppress(ImportError):
@@ -125,7 +127,7 @@ def evaluate(
     from rulekit.present.looks import members, type_name
     from rulekit.present.scene import position_svg
     from rulekit.present.tableau import Tableau
-    from rulekit.present.text import board_in_colour
+    from rulekit.present.text import board_in_colour, show
     from rulekit.source import printable
 
     if at is not None and record is None:
@@ -150,7 +152,7 @@ def evaluate(
             continue
         print(printable(f"{expression} = {value}" if len(values) > 1 else value.text))
         if is_drawn:
-            Console(highlight=False).print(board_in_colour(Tableau(position), cells), soft_wrap=True)
+            show(Console(highlight=False), board_in_colour(Tableau(position), cells))
     if svg:
         write_atomically(svg, position_svg(position, cells))
 
@@ -187,12 +189,11 @@ def _players(agents: str | None) -> Sequence[str]:
 
 def _recorded(game: "Game", path: Path, at: int | None, seed: int) -> "State":
     """The record's moves and chance under this game's rules, which need not be those that it was played by."""
-    import rulekit
+    from attrs import evolve
 
-    opening, *steps = rulekit.Record.load(path).replay(engine="interpreter").history
-    if at is not None and at > len(steps):
-        raise RulekitError(f"`{path}` has only {len(steps)} moves.")
-    state = game.start(seed, opening.chance)
-    for step in steps[:at]:
-        state.play(str(step.move), step.chance)
-    return state
+    from rulekit.play.records import Record
+
+    record = Record.read(path)
+    if at is not None and at > len(record.moves):
+        raise RulekitError(f"`{path}` has only {len(record.moves)} moves.")
+    return evolve(record, moves=record.moves[:at]).replay(game, seed=seed)

@@ -83,7 +83,7 @@ class BoardPicture:
     def rings(self, cells: Iterable[int]) -> str:
         """Draws the eye to cells."""
         path = self.outline(cells)
-        return tag("path", d=path, fill=GOLD, fill_opacity=0.35, stroke=GOLD, stroke_width=2.5) if path else ""
+        return tag("path", d=path, fill=GOLD, fill_opacity=0.25, stroke=GOLD, stroke_width=2.5) if path else ""
 
     def outline(self, cells: Iterable[int]) -> str:
         """The path round each of the cells."""
@@ -118,7 +118,7 @@ class BoardPicture:
         ink = colour or blend(fill, ink_on(fill), 0.35 if style.fill else 0.9)
         body = text(style.glyph or "", x, y, self.unit * (0.42 if style.fill else 0.6), ink, room=self.unit * 0.9)
         faint = blend(fill, ink_on(fill), 0.65)
-        return body + text(style.label or "", x, y + self.unit * 0.35, self.unit * 0.2, faint, room=self.unit * 0.6)
+        return body + text(style.label or "", x, y + self.unit * 0.33, self.unit * 0.22, faint, room=self.unit * 0.6)
 
     def _edges(self, cells: Iterable[int], ways: Sequence[int], colour: str) -> str:
         shape, path = self.board.shape, ""

@@ -10,11 +10,13 @@ _SEATS = ("#2563b8", "#cf3d34", "#2f8f4e", "#d98a12", "#7d4bb5", "#12909b", "#c2
 
 
 def read_colour(text: str | None) -> str | None:
-    """Any CSS colour, or None if the text is not one."""
+    """Any CSS colour, or None if the text is not one. The named ones are harsh, so they are toned down."""
     try:
-        return _written(getrgb(text)[:3]) if text else None
+        channels = getrgb(text or "")[:3]
     except ValueError:
         return None
+    harshness = (max(channels) - min(channels)) / 255 if text and text.isalpha() else 0
+    return blend(_written(channels), "#8c8c84", min(0.24, harshness * 0.6))
 
 
 def seat_colour(seat: int) -> str:

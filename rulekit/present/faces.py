@@ -77,11 +77,13 @@ def stone(face: Face, colour: str | None) -> Box:
 
 
 def counter(style: Style, colour: str | None, x: float, y: float, size: float) -> str:
-    """A playing piece about a point: a disc, a square, or its bare glyph."""
+    """A playing piece about a point: a disc, a square, a small peg, or its bare glyph."""
     fill, half = colour or NEUTRAL, size / 2
     if style.dim:
         fill = blend(fill, "#d8d8d8", 0.55)
     ink, edge = ink_on(fill), blend(fill, "#000000", 0.4)
+    if style.shape == "peg":
+        size, half = size * 0.62, half * 0.62
     if style.shape == "bare":
         body = text(style.glyph or "●", x, y, size * 1.05, fill, room=size * 1.3)
     else:
@@ -91,6 +93,7 @@ def counter(style: Style, colour: str | None, x: float, y: float, size: float) -
         else:
             body = tag("circle", cx=x, cy=y, r=half, fill=fill, stroke=edge)
         glyph_size = size * (0.46 if style.note else 0.56)
+        glyph_size *= 1.3 if style.shape == "peg" else 1
         body += text(style.glyph or "", x, y - bool(style.note) * size * 0.03, glyph_size, ink, room=size, bold=True)
         body += text(spoken(style.note or ""), x, y + size * 0.31, size * 0.22, ink, room=size * 0.86)
     if pips := min(style.pips or 0, _MOST_PIPS):

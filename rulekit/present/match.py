@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from rulekit.agents import agent
+from rulekit.agents import Agent, agent
 from rulekit.agents.spec import resolve_agents
 from rulekit.errors import ChanceError, IllegalMove, RuleError, RulekitError
 from rulekit.play import Game, Move, State
@@ -23,6 +23,7 @@ class Match:
         if len(players) != game.seats:
             raise RulekitError(f"{len(players)} players are named, but the seats of {game.name} are {game.seats}.")
         self.players = list(players)
+        self._agents: dict[tuple[Game, int, str], Agent] = {}  # kept, since each builds on what it has worked out
         self._set_aside: _Script = []  # moves that changed rules did not allow, in case they change back
         for seat, player in enumerate(players):
             self.assign(seat, player)
@@ -62,7 +63,10 @@ class Match:
         view, player = state.view(state.player), self.players[state.player]
         if len(moves := view.legal_moves()) == 1:
             return moves[0]
-        return agent("default" if player == HUMAN else player, seed=self.seed + state.last.number).choose(view)
+        key = (state.game, state.player, "default" if player == HUMAN else player)
+        if key not in self._agents:
+            self._agents[key] = agent(key[2], seed=self.seed + state.player)
+        return self._agents[key].choose(view)
 
     def undo(self) -> None:
         """Take back the last move that a person made, and all that followed it."""
@@ -89,6 +93,7 @@ class Match:
         for move, chance in script:
             if stopped := _replay(state, move, chance, viewer):
                 break
+        self._agents.clear()
         self.state, self._set_aside = state, script[state.last.number :]
         players, self.players = self.players, [HUMAN] + ["default"] * (game.seats - 1)
         for seat, player in enumerate(players[: game.seats]):

@@ -87,8 +87,9 @@ class Picker:
         wanted: dict[str, dict[str, None]] = defaultdict(dict)
         for action, click in going:
             if click.asks:
-                wanted[self._begun(action)][click.asks] = None
-        prompt = "; ".join(f"{name}: choose {' or '.join(asks)}" for name, asks in wanted.items())
+                wanted[click.asks][self._begun(action)] = None
+        ways = ", or ".join(f"{asks} ({', '.join(actions)})" for asks, actions in wanted.items())
+        prompt = f"Choose {ways}." if ways else ""
         return Choosing(tuple(picks), tuple(dict.fromkeys(click for _, click in going)), ready, prompt)
 
     def spots_of(self, move: Move) -> set[str]:
@@ -114,7 +115,7 @@ class Picker:
         """A first click on a piece only selects it, if some action here goes on from such a piece."""
         kinds = {first.pieces for action in self.offers if action.arguments[1:] and (first := action.arguments[0])}
         action = next(action for _, action, route in self._routes if _follows(route, picks))
-        pieces = action.arguments[0].pieces if action.arguments else None
+        pieces = action.arguments[0].pieces if action.arguments and 0 not in self._forced[action] else None
         is_piece = any(kind and (kind is pieces or picks[0].startswith(f"{kind.type.name}:")) for kind in kinds)
         return len(picks) == 1 and is_piece and not picks[0].startswith("action:")
 
@@ -195,7 +196,7 @@ class Picker:
         cells = [cell for m in aims if m.subject and m.subject.text == word for cell in m.cells]
         cells = cells or (list(mark.cells) if mark else [value] if argument.type.name == "cell" else [])
         if cells:
-            return Click(self._cell_spots(action, cells), asks)
+            return Click(self._cell_spots(action, cells), "where" if aims else asks)
         own = spot(type_name(argument.pieces.type if argument.pieces else argument.type), word)
         if own in self.drawn:
             return Click(frozenset({own}), asks)

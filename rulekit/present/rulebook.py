@@ -1,6 +1,6 @@
 """The merged rules of a variant, as a page for people. It is made of the rule files' own sentences."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -13,7 +13,8 @@ from rulekit.present.document import Block, Bullets, Drawing, Grid, Heading, Ite
 from rulekit.present.looks import names_read, short_name, spoken
 from rulekit.present.scene import Scene
 from rulekit.present.tableau import Tableau
-from rulekit.present.text import board_in_colour
+from rulekit.present.text import board_in_colour, plain
+from rulekit.program.model import Action
 from rulekit.source import Span
 
 _LONGEST_QUOTE = 160
@@ -40,7 +41,10 @@ class _Rulebook:
             if change.file in self.house_rules:
                 self.changes[change.path].append(change)
         self.steps = {step.path: step for step in self.rules.of(s.Step)}
-        self._told = {"main"}
+        calls = (node for routine in self.rules.of(s.Routine) for node in s.walk(routine) if isinstance(node, s.Do))
+        self._callers = Counter(call.name.text for call in calls)
+        self._described: dict[str, list[Item]] = {}
+        self._shared: dict[str, list[Item]] = {}
 
     def blocks(self) -> list[Block]:
         origin, seats = self.rules.game, self.program.seats
@@ -51,10 +55,10 @@ class _Rulebook:
             "House rules": self._house_rules(),
             "The board": self._board(),
             "Pieces and tables": self._tables(),
-            "Order of play": _bullets(self._flow(_statements(self.steps["main"]), "main")),
+            "Order of play": _bullets(self._flow(_statements(self.steps["main"]), self.steps["main"])),
             "Moves": self._moves(),
-            "Procedures": self._procedures(),
             "Reports": _bullets(map(self._clause, self.rules.of(s.Report))),
+            "Procedures": self._procedures(),
             "Hidden information": _bullets(self._clause(c, named=False) for c in self.rules.of(s.Secret)),
             "The end": self._endings(),
             "Terms": _bullets(self._terms()),
@@ -92,19 +96,22 @@ class _Rulebook:
     def _is_amended(self, path: str) -> bool:
         return any(not self._came_with_its_parent(change) for change in self.changes.get(path, ()))
 
+    def _is_redefined(self, path: str) -> bool:
+        return any(change.verb != "added" for change in self.changes.get(path, ()))
+
     def _clause(self, clause: s.Clause, *, named: bool = True) -> Item:
-        inputs = (given.name.text.upper() for given in getattr(clause, "inputs", ()))
-        name = Styled("strong", " ".join((spoken(short_name(clause.path)), *inputs)))
+        inputs = map(_input_name, clause.inputs if isinstance(clause, s.Report) else ())
         sentence = self._fill(clause.sentence, clause.span)
+        name = Styled("strong", " ".join((spoken(short_name(clause.path)), *inputs)) + ":" * bool(sentence))
         line = [name if named or not sentence else "", sentence, *self._marks(clause.path, quoting=not sentence)]
-        return Item(line, self._flow(_statements(clause), clause.path) if isinstance(clause, s.Routine) else ())
+        return Item(line, self._flow(_statements(clause), clause) if isinstance(clause, s.Routine) else ())
 
     def _house_rules(self) -> Iterator[Block]:
         items = []
         for rule in self.house_rules:
             gone = [change.path for change in self.rules.changes if change.file is rule and change.verb == "removed"]
             removals = [Item(["It removes", Styled("code", path)]) for path in gone]
-            items.append(Item([Styled("strong", rule.name), self._fill(rule.sentence, rule.span)], removals))
+            items.append(Item([Styled("strong", f"{rule.name}:"), self._fill(rule.sentence, rule.span)], removals))
         if items:
             yield from (Bullets(items), Paragraph(["Their changes are marked below."]))
 
@@ -115,7 +122,7 @@ class _Rulebook:
             start = "One way in which play can start" if self._opening.last.chance else "Play starts like this"
             sight = ", as seat 0 sees it:" if self.program.has_secrets else ":"
             yield Paragraph([f"{size} {_SHAPES[board.shape]}.", *self._marks("board"), start + sight])
-            yield Drawing(board_in_colour(tableau).plain, Scene(tableau).boards_svg())
+            yield Drawing(plain(board_in_colour(tableau)), Scene(tableau).boards_svg())
 
     def _tables(self) -> Iterator[Block]:
         yield from _bullets(self._pieces())
@@ -139,75 +146,99 @@ class _Rulebook:
             count, kinds = pieces.type.size, list(pieces.kinds.labels or ())
             named = ", ".join(map(spoken, kinds)) if len(kinds) <= 16 else f"{spoken(kinds[0])} to {spoken(kinds[-1])}"
             words = f"{count} in all: {named}." if kinds else f"{count} in all."
-            yield Item([Styled("strong", spoken(pieces.name)), words, pieces.sentence or "", *self._marks(pieces.name)])
+            yield Item(
+                [Styled("strong", f"{spoken(pieces.name)}:"), words, pieces.sentence or "", *self._marks(pieces.name)]
+            )
 
-    def _flow(self, block: Iterable[s.Statement], asker: str) -> list[Item]:
+    def _flow(self, block: Iterable[s.Statement], within: s.Routine) -> list[Item]:
         """What a player needs of some statements: decisions, all that has a sentence, and the loops round them."""
-        return [item for statement in block for item in self._statement(statement, asker)]
+        return [item for statement in block for item in self._statement(statement, within)]
 
-    def _statement(self, statement: s.Statement, asker: str) -> list[Item]:
+    def _statement(self, statement: s.Statement, within: s.Routine) -> list[Item]:
+        # A step's sentence says when its parts apply, and says it better than their conditions do.
+        is_worded = isinstance(within, s.Step) and bool(within.sentence)
         match statement:
             case s.Ask():
-                names = [spoken(a.path) for a in self.rules.of(s.Action) if any(p.text == asker for p in a.during)]
-                return [Item(["Choose a move:", f"{', '.join(names)}."])]
+                offered = [a for a in self.rules.of(s.Action) if any(step.text == within.path for step in a.during)]
+                return [Item(["Choose a move:", ", ".join(action.path for action in offered) + "."])]
             case s.Step():
                 return self._step(statement)
             case s.Do(name=name) if name.text in self.steps:
-                step = self.steps[name.text]
-                if name.text in self._told:
-                    return [Item([Styled("strong", spoken(name.text)), "as described elsewhere."])] * bool(
-                        step.sentence
-                    )
-                self._told.add(name.text)
-                return self._step(step)
+                return self._call(self.steps[name.text])
             case s.DoFormer():
-                return self._flow(statement.body, asker)
-            case s.Let(name=name) if self._is_amended(f"{asker}.{name.text}"):
-                return [Item(self._marks(f"{asker}.{name.text}", quoting=True))]
+                return self._flow(statement.body, within)
+            case s.Let(name=name) if self._is_redefined(f"{within.path}.{name.text}"):
+                return [Item(self._marks(f"{within.path}.{name.text}", quoting=True))]
             case s.Repeat(condition=condition):
-                return self._under(
-                    ["Repeat while", _code(condition)] if condition else ["Repeat:"], statement.body, asker
-                )
+                line: Line = ["Repeat while", _code(condition)] if condition else ["Repeat:"]
+                return _under(line, self._flow(statement.body, within))
+            case s.For(loop=s.Loop(name=s.Name(text="me")) as loop):
+                limits = _limits(loop) if loop.source.span.text != "seat" or loop.condition else []
+                line = ["Each seat in turn, for", *limits] if limits and not is_worded else ["Each seat in turn:"]
+                return _under(line, self._flow(statement.body, within))
             case s.For(loop=loop):
-                whom = "each seat in turn" if loop.name.text == "me" else f"each {loop.name.text}"
-                among: Line = [] if loop.source.span.text == "seat" else ["in", _code(loop.source)]
-                only: Line = ["if", _code(loop.condition)] if loop.condition else []
-                return self._under([f"For {whom}{':' * (not among and not only)}", *among, *only], statement.body, asker)
+                inner = self._flow(statement.body, within)
+                return inner if is_worded else _under(["For each", *_limits(loop)], inner)
             case s.If():
-                items = [i for test, body in statement.branches for i in self._under(["If", _code(test)], body, asker)]
-                return items + self._under(["Otherwise:"], statement.otherwise, asker)
+                tests: list[Line] = [["If", _code(test)] for test, _ in statement.branches]
+                blocks = [*(body for _, body in statement.branches), statement.otherwise]
+                parts = [self._flow(block, within) for block in blocks]
+                if is_worded and sum(map(bool, parts)) == 1:
+                    return max(parts, key=len)
+                return [
+                    i for line, part in zip([*tests, ["Otherwise:"]], parts, strict=True) for i in _under(line, part)
+                ]
         return []
-
-    def _under(self, line: Line, block: s.Block, asker: str) -> list[Item]:
-        inner = self._flow(block, asker)
-        return [Item(line, inner)] if inner else []
 
     def _step(self, step: s.Step) -> list[Item]:
         if step.sentence or self._is_amended(step.path):
             return [self._clause(step)]
-        inner = self._flow(_statements(step), step.path)
+        inner = self._flow(_statements(step), step)
         return [Item([Styled("strong", spoken(short_name(step.path)))], inner)] if len(inner) > 1 else inner
 
+    def _call(self, step: s.Step) -> list[Item]:
+        """A step that is run from one place is described there, and any other among the procedures."""
+        if step.path not in self._described:
+            self._described[step.path] = self._step(step)
+        items = self._described[step.path]
+        if self._callers[step.path] == 1 or not (step.sentence or any(item.inner for item in items)):
+            return items
+        self._shared[step.path] = items
+        return [Item(["Follow the procedure", Styled("strong", spoken(step.path))])]
+
     def _moves(self) -> Iterator[Block]:
-        for action in self.rules.of(s.Action):
-            usage = " ".join((action.path, *(choice.name.text.upper() for choice in action.choices)))
-            yield Heading(3, [usage, *self._marks(action.path)])
+        for action, compiled in zip(self.rules.of(s.Action), self.program.actions, strict=True):
+            names = _argument_names(compiled)
+            yield Heading(3, [" ".join((action.path, *names)), *self._marks(action.path)])
             yield from [Paragraph([self._fill(action.sentence, action.span)])] if action.sentence else []
             ranges = [
-                Item([choice.name.text.upper(), *_range(choice), *self._marks(f"{action.path}.{choice.name.text}")])
-                for choice in action.choices
+                Item([name, *self._range(choice), *self._marks(f"{action.path}.{choice.name.text}")])
+                for name, choice in zip(names, action.choices, strict=True)
             ]
             conditions = [self._clause(c, named=False) for c in action.body if isinstance(c, s.Require)]
-            yield from _bullets([*ranges, *conditions, *self._flow(_statements(action), action.path)])
+            yield from _bullets([*ranges, *conditions, *self._flow(_statements(action), action)])
+
+    def _range(self, choice: s.Choice) -> Line:
+        """Where an argument comes from: in the words of a def, if it has some."""
+        match choice.source:
+            case s.Name(text=name) if name in self.program.types:
+                return [f"is any {spoken(name)}."]
+            case s.Name(text=name) | s.Field(subject=s.Name(text="me"), name=s.Name(text=name)):
+                paths = (name, f"seat.{name}")
+                clause = next(
+                    (c for c in self.rules.clauses if c.path in paths and isinstance(c, s.Def | s.Zone)), None
+                )
+                if clause and clause.sentence:
+                    sentence = self._fill(clause.sentence, clause.span)
+                    return ["is one of these:", sentence[:1].lower() + sentence[1:]]
+                if isinstance(choice.source, s.Field):
+                    return [f"is from your {spoken(name)}."]
+        return ["is one of", _code(choice.source)]
 
     def _procedures(self) -> Iterator[Block]:
-        """Steps that no listed one has led to."""
-        items: list[Item] = []
-        for name, step in self.steps.items():
-            if name not in self._told:
-                self._told.add(name)
-                items += self._step(step)
-        yield from _bullets(items)
+        for name, items in self._shared.items():
+            is_named = self.steps[name].sentence or (len(items) == 1 and isinstance(items[0].line[0], Styled))
+            yield Bullets(items if is_named else [Item([Styled("strong", spoken(name))], items)])
 
     def _endings(self) -> Iterator[Block]:
         endings = self.rules.of(s.Ending)
@@ -217,8 +248,7 @@ class _Rulebook:
     def _terms(self) -> Iterator[Item]:
         changing = {short_name(c.path) for c in self.rules.clauses if isinstance(c, s.Var | s.Zone)}
         for clause in self.rules.clauses:
-            is_changed = any(change.verb != "added" for change in self.changes.get(clause.path, ()))
-            if isinstance(clause, s.Def | s.Var | s.Zone) and (clause.sentence or is_changed):
+            if isinstance(clause, s.Def | s.Var | s.Zone) and (clause.sentence or self._is_redefined(clause.path)):
                 name, sentence, *marks = self._clause(clause).line
                 is_fixed = isinstance(clause, s.Def) and not names_read(self.rules, [clause]) & changing
                 yield Item([name, sentence, self._value(clause.path) if is_fixed else "", *marks])
@@ -254,10 +284,27 @@ def _code(expression: s.Expr) -> Styled:
     return Styled("code", " ".join(expression.span.text.split()))
 
 
-def _range(choice: s.Choice) -> Line:
-    source = choice.source
-    is_type = isinstance(source, s.Name) and source.text in ("cell", "seat", "direction")
-    return [f"is any {source.span.text}."] if is_type else ["is one of", _code(source)]
+def _under(line: Line, inner: list[Item]) -> list[Item]:
+    return [Item(line, inner)] if inner else []
+
+
+def _limits(loop: s.Loop) -> Line:
+    return [Styled("code", " ".join(loop.span.text.removeprefix("for").split()))]
+
+
+def _input_name(given: s.Input) -> str:
+    kind = given.kind.base
+    is_telling = len(given.name.text) == 1 and isinstance(kind, s.Name) and kind.text != "int"
+    return (kind.span.text if is_telling else given.name.text).upper()
+
+
+def _argument_names(action: Action) -> list[str]:
+    """A letter such as `s` gives way to the name of its type, where that is not ambiguous."""
+    kinds = [(argument.pieces.type if argument.pieces else argument.type).name for argument in action.arguments]
+    return [
+        (kind if len(argument.name) == 1 and kind != "int" and kinds.count(kind) == 1 else argument.name).upper()
+        for argument, kind in zip(action.arguments, kinds, strict=True)
+    ]
 
 
 def _by_seat(values: Sequence[str]) -> str:

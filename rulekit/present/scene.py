@@ -9,7 +9,7 @@ from rulekit.geometry import Board
 from rulekit.play import Position, Value
 from rulekit.present import faces
 from rulekit.present.board import BoardPicture
-from rulekit.present.colours import FELT, GOLD, PAPER, blend, ink_on
+from rulekit.present.colours import FELT, GOLD, INK, PAPER, WHITE, blend, ink_on
 from rulekit.present.faces import CARD_HEIGHT, CARD_WIDTH
 from rulekit.present.looks import Placed, member_type, members, spoken, type_name
 from rulekit.present.svg import NOTHING, Box, column, flow, label, picture, row, safe, tag
@@ -88,7 +88,7 @@ class Scene:
             left, *others, right = others
             centre = row([self._place(left, 170), centre, self._place(right, 170)], 12)
         top = flow([self._place(place, _TABLE_WIDTH / len(others)) for place in others], _TABLE_WIDTH, 10, 0)
-        return column([top, centre, self._place(own)], 12).within(_TABLE_WIDTH, 0)
+        return column([top, centre, self._place(own)], 12).within(540, 0)
 
     def _board(self, side: int | None, span: float) -> Box:
         board, marks = self.tableau.program.board, self.tableau.marks(side)
@@ -133,7 +133,8 @@ class Scene:
         is_due = place.seat == position.player or place.seat in position.winners
         token = Box(22, 22, faces.counter(evolve(style, label=None, pips=None), style.colour, 11, 11, 20))
         name = label(self.looks.seat_name(place.seat), 15, self.ink, bold=True)
-        heading = row([token, name, label(spoken(style.label or ""), 19, self.ink, bold=True)], 7)
+        score = label(spoken(style.label or ""), 14, INK, bold=True).padded(7, 2).on(rx=11, fill=WHITE)
+        heading = row([token, name, score if style.label else NOTHING], 7)
         heading = flow([heading, *map(self._figure, place.figures[:_MOST_FIGURES])], width, 14)
         things = [self._heap(heap, width) for heap in place.heaps if heap.size or heap is place.heaps[0]]
         things.append(flow([self._loose(face) for face in place.tray], width, 8, 0))
@@ -171,14 +172,13 @@ class Scene:
         if heap.style.shape != "pile":
             cards = self._fan(heap, width)
         elif heap.faces:
-            cards = self._thing(heap.faces[0])
+            cards = self._thing(evolve(heap.faces[0], tip=", ".join(spoken(face.text) for face in heap.faces)))
         else:
             cards = faces.card_backs(min(3, heap.size), 2) if heap.size else faces.card_space(self.ink)
         if not heap.faces:
             cards = self._target(cards, heap.spot, heap.name)
-        elif heap.style.shape == "pile" and self.clickable:
-            names = ", ".join(spoken(face.text) for face in heap.faces)
-            cards = self._target(self._drawn(heap.faces[0]), heap.faces[0].spot, names)
+        if heap.style.shape == "pile" and heap.seat is not None:
+            cards = cards.scaled(0.7)
         counted = heap.size > (1 if heap.style.shape == "pile" else len(heap.faces))
         return column([cards, label(f"{heap.name} · {heap.size}" if counted else heap.name, 12, self.faint)], 3)
 
@@ -218,14 +218,14 @@ class Scene:
         whole = whole.padded(5, 5)
         lane = Box(whole.width, whole.height).on(rx=8, fill=shade, opacity=0.1 if owner is None else 0.5)
         tip = f"{(post.face.spot or '').partition(':')[0]} {post.face.tip}"
-        return Box(whole.width, whole.height, self._target(lane, post.face.spot, tip).body + whole.body)
+        return Box(whole.width, whole.height, self._target(lane, post.face.spot, tip, "post").body + whole.body)
 
     def _side(self, cards: Sequence[Face], height: float, *, towards_top: bool = False) -> Box:
         start = height - CARD_HEIGHT - _CORNER * (len(cards) - 1) if towards_top else 0
         return Box(CARD_WIDTH, height, "".join(self._thing(c).at(0, start + _CORNER * n) for n, c in enumerate(cards)))
 
     def _figure(self, figure: Figure, *, large: bool = False) -> Box:
-        face, size = figure.face, 24 if large else 15
+        face, size = figure.face, 21 if large else 15
         if face.style.shape:
             value = self._drawn(face).scaled(1 if large or face.style.shape == "chips" else 0.55)
         else:
@@ -233,8 +233,9 @@ class Scene:
             words = words if len(words) <= _LONGEST_FIGURE else words[: _LONGEST_FIGURE - 1] + "…"
             colour = self.looks.colour(face.style) if face.style.glyph else None
             value = label(words, size, colour or self.ink, bold=True)
-            value = value.padded(6, 0).on(rx=6, fill="#ffffff") if colour else value
-        return self._target(row([label(figure.name, 13, self.faint), value], 5), None, face.tip)
+            value = value.padded(6, 0).on(rx=6, fill=WHITE) if colour else value
+        name = NOTHING if figure.is_news else label(figure.name, 13, self.faint)
+        return self._target(row([name, value], 6), None, face.tip)
 
     def _loose(self, face: Face) -> Box:
         """A piece in a tray, with its name if its shape does not tell it."""
@@ -264,10 +265,10 @@ class Scene:
                 return Box(14 * len(points) + 2, 16, faces.hull(points, colour, 15))
         return Box(38, 38, faces.counter(style, colour, 19, 19, 32))
 
-    def _target(self, box: Box, spot: str | None, tip: str) -> Box:
+    def _target(self, box: Box, spot: str | None, tip: str, kind: str = "thing") -> Box:
         if not self.clickable:
             return box
         self.spots.add(spot or "")
         halo = tag("rect", width=box.width, height=box.height, rx=6, class_="halo")
         title = tag("title", safe(tip)) if tip else ""
-        return Box(box.width, box.height, tag("g", title + box.body + halo, data_spot=spot, class_="thing"))
+        return Box(box.width, box.height, tag("g", title + box.body + halo, data_spot=spot, class_=kind))

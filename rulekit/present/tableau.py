@@ -50,6 +50,7 @@ class Figure:
 
     name: str
     face: Face
+    is_news: bool = False
 
 
 @define
@@ -195,7 +196,22 @@ class Tableau:
                     spots.update(*(self.cell_spots(cell, [mark.side]) for cell in mark.cells))
                 elif argument.pieces:
                     spots.add(spot(argument.pieces.type.name, word))
-        return spots
+        return spots or self._arrivals()
+
+    def _arrivals(self) -> set[str]:
+        """Where counters have just appeared, as when the move names only a column."""
+        position = self.position
+        if not self.sides or len(self.past) < 2:
+            return set()
+        if isinstance(position, View):
+            before = Looks(View(position.game, position.seat, position.log[:-1]))
+        else:
+            assert isinstance(position, State) and position.last.previous
+            before = Looks(State(position.last.previous))
+        now, then = (
+            {(cell, m.side) for m in looks.placed if m.is_counter for cell in m.cells} for looks in (self.looks, before)
+        )
+        return {spot for cell, side in now - then for spot in self.cell_spots(cell, [side])}
 
     def _lay_zone(self, reading: Reading) -> None:
         variable, seat, keys = reading.variable, _seat_of(reading), _other_keys(reading)
@@ -273,7 +289,8 @@ class Tableau:
         for report in (report for step in self.last_turn for report in step.reports if report.values):
             value = self.position.value(report.event.types[0], report.values[0])
             if report.event.kind == "report" and self.looks.about(report.name, value) != PLAIN:
-                yield Figure("", evolve(self.face(value, report.name), spot=None, tip=str(report)))
+                face = evolve(self.face(value, report.name), spot=None, tip=str(report))
+                yield Figure(spoken(report.name), face, is_news=True)
 
 
 def spot(kind: str, name: str) -> str:

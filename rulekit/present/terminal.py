@@ -10,15 +10,15 @@ from itertools import count, groupby
 from rich.console import Console
 from rich.text import Text
 
-import rulekit
 from rulekit.errors import RulekitError
 from rulekit.play import View
 from rulekit.play.notation import usage
+from rulekit.play.records import Record
 from rulekit.present.deduction import chart_subjects, chart_values
 from rulekit.present.looks import Looks
 from rulekit.present.match import Match
 from rulekit.present.narration import tell
-from rulekit.present.text import heat_map_in_colour, position_in_colour
+from rulekit.present.text import heat_map_in_colour, position_in_colour, show
 from rulekit.program.abi import ACTION_MASK
 from rulekit.source import printable, suggest
 
@@ -105,7 +105,7 @@ class Terminal:
     def _show(self) -> None:
         view = self.view
         self.console.print()
-        self.console.print(position_in_colour(view), soft_wrap=True)
+        show(self.console, position_in_colour(view))
         moves = view.legal_moves()
         if view.asking and view.asking.sentence:
             self._say(view.asking.sentence)
@@ -174,7 +174,7 @@ class Terminal:
         for subject in chosen:
             values, caption = chart_values(view, subject)
             self._say(f"{subject.title}. {caption}")
-            self.console.print(heat_map_in_colour(board, values), soft_wrap=True)
+            show(self.console, heat_map_in_colour(board, values))
 
     def _log(self, _: str) -> None:
         self._heard[self.viewer] = 0
@@ -190,11 +190,11 @@ class Terminal:
         self._say("\n".join(map(str, step.trace())))
 
     def _save(self, path: str) -> None:
-        names = (f"{self.match.game.rules.game.name}-{n}.json" for n in count(1))
+        names = (f"{self.match.game.rules.game.name}-{n}.toml" for n in count(1))
         path = os.path.expanduser(path) or self._saved or next(name for name in names if not os.path.lexists(name))
         if path != self._saved and os.path.lexists(path):
             raise RulekitError(f"There is a file `{path}` already. Choose another name.")
-        rulekit.Record.of(self.match.state).save(path)
+        Record.of(self.match.state, self.match.players).save(path)
         self._saved = path
         self._say(f"Saved as {path}. Go on later with: rulekit play --record {path}")
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise, zip_longest
 
+from rich.console import Console
 from rich.text import Text
 
 from rulekit.geometry import Board
@@ -21,12 +22,16 @@ _WIDEST = 100
 
 def position_text(position: Position, highlight: Collection[str] = ()) -> str:
     """A state, or what one seat sees, as plain text. The cells named in `highlight` are picked out."""
-    return position_in_colour(position, highlight).plain
+    return plain(position_in_colour(position, highlight))
 
 
 def heat_map_text(board: Board, values: Mapping[str, float]) -> str:
     """The board with a value for each cell name. If none is above 1, they are shown as percentages."""
-    return heat_map_in_colour(board, values).plain
+    return plain(heat_map_in_colour(board, values))
+
+
+def plain(text: Text) -> str:
+    return "\n".join(line.rstrip() for line in text.plain.split("\n"))
 
 
 def position_in_colour(position: Position, highlight: Collection[str] = ()) -> Text:
@@ -35,6 +40,11 @@ def position_in_colour(position: Position, highlight: Collection[str] = ()) -> T
     parts += [_lines(_line(tableau, list(line.values()))) for line in tableau.lines.values()]
     parts.append(_lines([*_places(tableau), _words(tableau.status, "bold")]))
     return Text("\n\n").join(parts)
+
+
+def show(console: Console, text: Text) -> None:
+    """Never wrapped, and without the padding that only a background colour needs."""
+    console.print(text if console.color_system else Text(plain(text)), soft_wrap=True)
 
 
 def heat_map_in_colour(board: Board, values: Mapping[str, float]) -> Text:
@@ -76,8 +86,8 @@ def _words(words: str, style: str = "") -> Text:
 def _lines(lines: Iterable[Text]) -> Text:
     kept = list(lines)
     for line in kept:
-        if not any(" on " in f" {span.style}" for span in line.spans):
-            line.rstrip()
+        coloured = max((span.end for span in line.spans if " on " in f" {span.style}"), default=0)
+        line.plain = line.plain[: max(coloured, len(line.plain.rstrip()))]
     return Text("\n").join(kept)
 
 
@@ -104,7 +114,9 @@ def _sign(tableau: Tableau, seat: int) -> str:
 
 def _seat(tableau: Tableau, seat: int) -> Text:
     style = tableau.looks.seat(seat)
-    words = " ".join(filter(None, (_sign(tableau, seat), tableau.looks.seat_name(seat), style.label)))
+    words = " ".join(
+        filter(None, (_sign(tableau, seat), tableau.looks.seat_name(seat), style.label and f"({style.label})"))
+    )
     return _words(words, f"bold {_visible(style.colour)}")
 
 
@@ -137,7 +149,8 @@ def _grid(board: Board, cells: Sequence[Text]) -> list[Text]:
     width += width % 2 * (board.shape == "rhombus") + (board.shape == "graph")
     tall = 2 if board.shape in ("hex", "graph") else 1
     slots = {(x, y * tall + (board.shape == "hex") * (x % 2)): c for (x, y), c in zip(board.places, cells, strict=True)}
-    slots = _links(board, width) | slots if board.shape == "graph" else slots
+    if board.shape == "graph":
+        _link(board, slots, width)
     margin = len(str(board.height)) + 1
     heading = (_fit(Text(letters.get(x, "")), width) for x in range(board.width))
     lines = [Text(" " * margin, "dim") + Text().join(heading)]
@@ -148,17 +161,23 @@ def _grid(board: Board, cells: Sequence[Text]) -> list[Text]:
     return lines
 
 
-def _links(board: Board, width: int) -> dict[tuple[int, int], Text]:
-    """The links of a graph that run along a row or a column. Rows are two lines apart."""
+def _link(board: Board, slots: dict[tuple[int, int], Text], width: int) -> None:
+    """Draw the links of a graph that run along a row or a column. Rows are two lines apart."""
     assert board.places
-    slots: dict[tuple[int, int], Text] = {}
+    east, west = set(), set()
     for a, b in (pair for line in board.lines for pair in pairwise(line)):
         (x0, y0), (x1, y1) = sorted((board.places[a], board.places[b]))
         if x0 == x1:
-            slots |= {(x0, y): Text("│", "dim") for y in range(2 * y0 + 1, 2 * y1)}
+            for y in range(2 * y0 + 1, 2 * y1):
+                slots.setdefault((x0, y), Text("│", "dim"))
         elif y0 == y1:
-            slots |= {(x, 2 * y0): Text("─" * width, "dim") for x in range(x0 + 1, x1)}
-    return slots
+            east |= {(x, 2 * y0) for x in range(x0, x1)}
+            west |= {(x + 1, 2 * y0) for x in range(x0, x1)}
+    for slot in east | west:
+        middle = slots.get(slot, Text("─", "dim"))
+        left, right = (width - middle.cell_len) // 2, (width - middle.cell_len + 1) // 2
+        before, after = ("─" if slot in west else " ") * left, ("─" if slot in east else " ") * right
+        slots[slot] = Text.assemble((before, "dim"), middle, (after, "dim"))
 
 
 def _face(tableau: Tableau, face: Face) -> Text:
@@ -188,7 +207,7 @@ def _line(tableau: Tableau, posts: Sequence[Post]) -> list[Text]:
 
 
 def _figure(figure: Figure) -> Text:
-    return Text().append(_words(f"{figure.name} ".lstrip(), "dim")).append(_words(figure.face.text))
+    return Text().append(_words(f"{figure.name} ", "dim")).append(_words(figure.face.text))
 
 
 def _heap(tableau: Tableau, heap: Heap) -> Text:

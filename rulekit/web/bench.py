@@ -9,10 +9,10 @@ from pathlib import Path
 
 from attrs import evolve
 
-import rulekit
 from rulekit.errors import DiagnosedError, LoadError, RulekitError
 from rulekit.language import Variant, confined, parse_variant
 from rulekit.play import Game, Move, State, View, load
+from rulekit.play.records import Record, ReplayError
 from rulekit.present.match import HUMAN, Match
 from rulekit.web.comparison import ComparisonRun, with_known_params
 from rulekit.web.shelf import Shelf, Stamps, stamps
@@ -40,6 +40,7 @@ class Bench:
         self.error = self.stopped = ""  # why the files do not load; why play cannot go on as it did
         self.comparison: ComparisonRun | None = None
         self.stamp = ""  # changes whenever the page should
+        self.epoch = 0  # counts the times that play has gone back or begun again
         self._lock = threading.RLock()
         self._watched: Stamps = {}
         self._agents: threading.Thread | None = None
@@ -80,6 +81,11 @@ class Bench:
     @property
     def may_trace(self) -> bool:
         return self.designer or self.playing.state.is_over or not self.playing.game.program.has_secrets
+
+    @property
+    def is_mendable(self) -> bool:
+        """The error lies in a file that is being watched, rather than in the name of the variant."""
+        return bool(self._watched)
 
     def changed(self) -> None:
         """Settle whose view is shown, tell the page, and let any agent that is due move."""
@@ -125,6 +131,7 @@ class Bench:
 
     def undo(self) -> None:
         self.playing.undo()
+        self.epoch += 1
         self.stopped, self.paused = "", not self.playing.humans
         self.changed()
 
@@ -148,12 +155,19 @@ class Bench:
     def save(self) -> str:
         """A record holds every secret, so it goes into the folder and not to the page."""
         path = self.shelf.fresh_record(self.playing.game.rules.game.name)
-        rulekit.Record.of(self.playing.state).save(path)
+        Record.of(self.playing.state, self.playing.players).save(path)
         self.notice_files()
         return path
 
     def restore(self, path: str) -> None:
-        state = rulekit.Record.load(path).replay(engine=self.engine)
+        record = Record.read(path)
+        game = load(record.variant, engine=self.engine)
+        try:
+            state = record.replay(game)
+        except ReplayError as error:
+            if self.designer or not game.program.has_secrets:
+                raise
+            raise RulekitError(f"Move {error.number} cannot be replayed. The designer's view will say why.") from None
         same = self.match and self.match.game.seats == state.game.seats
         match = Match(state.game, [p if p == HUMAN else "default" for p in self.playing.players] if same else ())
         match.state = state
@@ -178,6 +192,7 @@ class Bench:
 
     def _begin(self, match: Match) -> None:
         self.match, self.stopped, self.paused, self.viewer = match, "", False, min(match.humans, default=0)
+        self.epoch += 1
         self.changed()
 
     def _load(self, players: Sequence[str] = ()) -> None:
@@ -188,6 +203,7 @@ class Bench:
             if self.match:
                 self.stopped = self.match.adopt(game, self.viewer) or ""
                 self.paused = bool(self.stopped)
+                self.epoch += 1
             else:
                 self._begin(Match(game, players, self._seed))
             self._watch(game)

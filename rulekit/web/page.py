@@ -50,7 +50,7 @@ class Table:
     @cached_property
     def turn(self) -> str:
         """Names this decision, so that a click which was meant for another is not taken for it."""
-        return f"{id(self.match.state.last):x}-{self.match.state.last.number}-{self.bench.viewer}-{self.bench.may_move}"
+        return f"{self.bench.epoch}-{self.match.state.last.number}-{self.bench.viewer}-{self.bench.may_move}"
 
     @cached_property
     def _chart(self) -> tuple[Heat, str]:
@@ -119,7 +119,7 @@ class Table:
                 "spot": spot("action", action.name),
                 "sentence": action.sentence or "",
                 "legal": bool(moves),
-                "instant": not action.arguments,
+                "instant": not action.arguments and action.name not in self.tableau.looks.played,
             }
             for action, moves in self.picker.legal.items()
         ]

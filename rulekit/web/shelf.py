@@ -1,18 +1,21 @@
 """The files that the workbench offers: the bundled ones, and those under the folder where it was started."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
 
 from rulekit import formats
+from rulekit.errors import LoadError
+from rulekit.files import read_source
 from rulekit.language import Listing, bundled_files
 from rulekit.language.catalogue import listing
 
 _DEEPEST = 4
 _MOST_FOLDERS = 500  # it may be started in a home folder, and it looks again several times a second
 _SKIPPED = ("node_modules", "site-packages", "__pycache__")
-_RECORDS = (".json",)
+_MOVES = re.compile(r"^\s*moves\s*=", re.MULTILINE)  # tells a record from other TOML files
 
 Stamps = dict[str, tuple[int, int]]
 
@@ -21,6 +24,7 @@ class Shelf:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self._stamps: Stamps = {}
+        self.records: list[str] = []  # newest first
         self.own: dict[str, Listing] = {}  # by path, as a variant names it
 
     def rescan(self) -> bool:
@@ -28,9 +32,12 @@ class Shelf:
         before, self._stamps = self._stamps, stamps(self._walk())
         if before == self._stamps:
             return False
+        changed = {path for path, stamp in self._stamps.items() if before.get(path) != stamp}
+        records = (path for path in self._stamps if (_is_record(path) if path in changed else path in self.records))
+        self.records = sorted(records, key=self._stamps.__getitem__, reverse=True)
         bundled = {entry.path.resolve() for entry in bundled_files()}
         for path in self._stamps:
-            is_new = path.lower().endswith(".rk") and before.get(path) != self._stamps[path]
+            is_new = path in changed and path.lower().endswith(".rk")
             # A file whose header is broken for the moment keeps its place.
             if is_new and Path(path).resolve() not in bundled and (entry := listing(Path(path))):
                 self.own[path] = entry
@@ -50,18 +57,12 @@ class Shelf:
     def foreign_maps(self) -> list[str]:
         return sorted(path for path in self._stamps if Path(path).suffix.lower() in formats.IMPORTERS)
 
-    @property
-    def records(self) -> list[str]:
-        """Newest first."""
-        found = [path for path in self._stamps if path.lower().endswith(_RECORDS)]
-        return sorted(found, key=self._stamps.__getitem__, reverse=True)
-
     def fresh_record(self, name: str) -> str:
-        paths = (self._spelled(self.folder / f"{name}-{n}{_RECORDS[0]}") for n in count(1))
+        paths = (self._spelled(self.folder / f"{name}-{n}.toml") for n in count(1))
         return next(path for path in paths if not os.path.lexists(path))
 
     def _walk(self) -> Iterator[str]:
-        suffixes = (".rk", *_RECORDS, *formats.IMPORTERS)
+        suffixes = (".rk", ".toml", *formats.IMPORTERS)
         for top, folders, names in islice(os.walk(self.folder), _MOST_FOLDERS):
             is_deep = len(Path(top).relative_to(self.folder).parts) >= _DEEPEST
             folders[:] = sorted(name for name in folders if not (is_deep or name[0] == "." or name in _SKIPPED))
@@ -72,6 +73,13 @@ class Shelf:
     def _spelled(self, path: Path) -> str:
         here = Path.cwd()
         return f"./{path.relative_to(here).as_posix()}" if path.is_relative_to(here) else str(path)
+
+
+def _is_record(path: str) -> bool:
+    try:
+        return path.lower().endswith(".toml") and bool(_MOVES.search(read_source(path).text))
+    except LoadError:
+        return False
 
 
 def stamps(paths: Iterable[str]) -> Stamps:

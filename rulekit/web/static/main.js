@@ -39,6 +39,7 @@ onUpdate(({ page, comparison }) => {
   drawStory(page);
 });
 
+$("#message").onclick = ({ target }) => target.closest("details, button") || say("");
 $("#restart").onclick = () => command("restart");
 $("#undo").onclick = () => command("undo");
 $("#hint").onclick = () => {

@@ -44,9 +44,13 @@ export function showHint({ move, spots }) {
 function show(next) {
   choosing = next;
   const lit = new Set(next.lit.flat());
+  const taken = new Set([...document.querySelectorAll("#scene .taken")].map((cell) => cell.dataset.spot));
+  const areas = new Set(next.lit.filter((spots) => spots.some((spot) => !taken.has(spot))).flat());
+  $("#scene").classList.toggle("open", lit.size > 30);
   for (const target of targets()) {
     const { spot } = target.dataset;
     target.classList.toggle("lit", lit.has(spot));
+    target.classList.toggle("area", areas.has(spot));
     target.classList.toggle("picked", next.picks.includes(spot));
     target.classList.toggle("hinted", hinted.includes(spot));
     if (lit.has(spot)) Object.assign(target, { tabIndex: 0, role: "button" });
@@ -109,7 +113,13 @@ export function drawTable(next) {
   if (advanced && table.forced && $("#forced").checked) forcedTimer = setTimeout(play, FORCED_MS, table.forced);
 }
 
-const spotOf = (event) => event.target.closest("[data-spot]")?.dataset.spot;
+// A lit thing can be clicked through whatever lies on it, as a post can through its cards.
+function spotOf(event) {
+  const under = event.type === "keydown" ? [event.target] : document.elementsFromPoint(event.clientX, event.clientY);
+  const things = under.map((element) => element.closest("[data-spot]")).filter(Boolean);
+  const post = things.find((thing) => thing.matches(".post.lit"));
+  return (things[0]?.matches(".lit") ? things[0] : (post ?? things[0]))?.dataset.spot;
+}
 
 $("#scene").onclick = (event) => spotOf(event) && click(spotOf(event));
 $("#scene").onkeydown = (event) => event.key === "Enter" && spotOf(event) && click(spotOf(event));

@@ -1,0 +1,135 @@
+import os
+import shutil
+import threading
+
+import pytest
+from starlette.testclient import TestClient
+
+from rulekit.web import app
+from rulekit.web.bench import Bench
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Where the workbench is started. Its parent is out of bounds."""
+    inside = tmp_path / "inside"
+    inside.mkdir()
+    monkeypatch.chdir(inside)
+    return inside
+
+
+@pytest.fixture
+def open_bench(folder):
+    benches = []
+
+    def opened(variant, players=("human",), seed=1):
+        benches.append(Bench(folder, variant, players=players, seed=seed, engine="interpreter", pause=0))
+        return benches[-1]
+
+    yield opened
+    for bench in benches:
+        bench.close()
+
+
+class Api:
+    """The workbench as its page uses it, with no socket."""
+
+    def __init__(self, bench):
+        self.bench = bench
+        self.client = TestClient(app.create_app(bench), base_url="http://127.0.0.1:8765")
+
+    @property
+    def page(self):
+        return self.client.get("/api/state").json()["page"]
+
+    def do(self, name, **details):
+        return self.client.post(f"/api/{name}", json=details).json()
+
+    def play(self, *moves):
+        for move in moves:
+            if handover := self.page["table"]["handover"]:
+                self.do("sit", seat=handover["seat"])
+            assert self.do("play", move=move, turn=self.page["table"]["turn"]) == {}
+
+
+@pytest.fixture
+def api(open_bench):
+    return lambda *arguments, **options: Api(open_bench(*arguments, **options))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    def missing(reason):
+        (pytest.fail if os.environ.get("RULEKIT_REQUIRE_BROWSER") == "1" else pytest.skip)(reason)
+
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        missing("The browser tests need Chromium on the PATH.")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        missing("The browser tests need Playwright.")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program)
+        yield chromium
+        chromium.close()
+
+
+class Screen:
+    """The workbench in a browser."""
+
+    def __init__(self, page, bench):
+        self.page, self.bench = page, bench
+
+    def settle(self):
+        self.page.wait_for_selector("body:not(.busy)")
+
+    def click(self, *spots):
+        for spot in spots:
+            target = self.page.locator(f'[data-spot="{spot}"]').first
+            # The middle of a post is its stone, and only the top left corner of a card is sure to be uncovered.
+            target.click(position={"x": 8, "y": 8} if spot.startswith("card:") else None, force=True)
+            self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+        self.settle()
+
+    def wait_for_turn(self, moves):
+        """Until so many moves have been made, and the next is the person's."""
+        self.page.wait_for_selector(f'body[data-moves="{moves}"] #choices button')
+
+    @property
+    def lit(self):
+        return set(self.page.eval_on_selector_all("#scene .lit", "all => all.map(one => one.dataset.spot)"))
+
+    @property
+    def moves(self):
+        return [str(step.move) for step in self.bench.match.state.history[1:]]
+
+
+@pytest.fixture
+def screen(browser, open_bench):
+    page, faults, running = browser.new_page(viewport={"width": 1300, "height": 850}), [], []
+    page.set_default_timeout(20_000)
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+
+    def opened(*arguments, **options):
+        bench, listener = open_bench(*arguments, **options), app.listen(0)
+        server, address = app.server_for(bench), f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        running.append((server, thread))
+        page.on("request", lambda request: request.url.startswith((address, "data:")) or faults.append(request.url))
+        page.goto(address)
+        page.wait_for_selector("#scene svg")
+        return Screen(page, bench)
+
+    yield opened
+    seen = list(faults)
+    page.close()
+    for server, thread in running:
+        server.should_exit = True
+        thread.join()
+    assert seen == []
