@@ -62,7 +62,7 @@ _RULE = """rule {name} amends {game} "A long game is cut short."
 param {stem}_limit "How many `{action}` moves end the game.": 1..9999 = {limit}
 var {stem}_count{across}: int = 0
 
-step {action}.{stem}_tally: {stem}_count += 1
+step {action}.{stem}_tally first: {stem}_count += 1
 ending {stem}_cut{across} "After {{{stem}_limit}} `{action}` moves the game is a draw.":
   nobody wins when {stem}_count >= {stem}_limit
 

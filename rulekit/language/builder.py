@@ -133,6 +133,9 @@ class _Builder:
         key, *columns = headings
         if key.inputs or key.kind or key.default:
             raise fault("The first column names the rows, so its heading is just a word.", key.span, example("table"))
+        for column in columns if not (inputs or self.replaced) else ():
+            if not column.name.text.isidentifier():
+                raise fault("Only a table with inputs can have a number as a heading.", column.name.span)
         rows = []
         for place, (first, *cells) in lines:
             if len(cells) != len(columns):
@@ -144,6 +147,11 @@ class _Builder:
             rows.append(s.Row(place, first, tuple(cells)))
         clause = self._clause(span, name, sentence)
         return s.Table(**clause, inputs=inputs or (), columns=tuple(columns), rows=tuple(rows))
+
+    def _label(self, span: Span, *parts: Token) -> s.Name:
+        """In a table with inputs, a heading may be a number."""
+        text = "".join(parts)
+        return s.Name(span, text if text.isidentifier() else str(int(text)))
 
     def _heading(self, span: Span, name: s.Name, inputs: Inputs, kind: s.Kind, default: s.Expr) -> s.Column:
         return s.Column(span, name, inputs or (), kind, default)

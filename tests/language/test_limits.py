@@ -46,7 +46,7 @@ def test_stacks_of_wraps(write, body, count, cause):
 
 
 @pytest.mark.parametrize(
-    "text", ["a = " + "[" * 5000, "a = " + "[" * 101 + "]" * 101, "a." * 200_000 + "a = 1"], ids=len
+    "text", ["a = " + "[" * 5000 + "]" * 5000, "a = " + "[" * 101 + "]" * 101, "a." * 200_000 + "a = 1"], ids=len
 )
 def test_nesting_in_toml(write, text):
     with pytest.raises(LoadError, match="the limit is 100 levels"):
