@@ -164,12 +164,16 @@ def recall(
     from rulekit import lab
     from rulekit.agents.batch import replay_game
     from rulekit.lab.folder import holds_results
+    from rulekit.lab.run import release
     from rulekit.play import load
     from rulekit.present.report.stepper import move_line, outcome
 
     if holds_results(source):
         results = lab.read_results(source)
         summary = results[variant or 0]
+        if results.rulekit != release():
+            played = printable(results.rulekit)
+            print(f"warning: rulekit {played} played these games, and its players may differ.", file=sys.stderr)
         if agents is None and seed is None:
             state = results.replay(number, summary.name)
         else:

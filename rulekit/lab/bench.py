@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Progress: TypeAlias = Callable[[int, int], object]  # games played, and games planned so far
 
 BATCH_SECONDS = 0.4  # what a kill can lose, and how long a cancel can take
-BATCH_WORDS = 1 << 19  # of rows, which bounds the memory that a batch takes
+BATCH_WORDS = 1 << 20  # of rows, which bounds the memory that a batch takes
 GROWTH = 16
 
 

@@ -11,7 +11,7 @@ from rulekit.errors import LoadError, RuleError
 from rulekit.lab.analysis import Trial
 from rulekit.lab.bench import Bench
 from rulekit.lab.results import Caution
-from rulekit.lab.tally import DIGEST, LENGTH, METRICS, OUTLINE, Tally
+from rulekit.lab.tally import COUNTS, DIGEST, LENGTH, METRICS, RESULT, Tally
 from rulekit.lab.trials import imprecision
 from rulekit.lab.wording import counted, listed, players
 from rulekit.language import Variant, fingerprint, load_rules, syntax
@@ -67,16 +67,17 @@ def _near_copies(trial: Trial) -> str | None:
         return None
     lines = np.unique(traces, axis=1, return_counts=True)[1]
     matches = int((lines * (lines - 1)).sum())  # ordered pairs of games that are the same
-    commonest = int(np.unique(traces[[OUTLINE, METRICS, LENGTH]], axis=1, return_counts=True)[1].max())
+    commonest = int(np.unique(traces[[RESULT, LENGTH]], axis=1, return_counts=True)[1].max())
     if matches * FEW_LINES > games * (games - 1) and matches > games / 2:
-        how = "are all the same game" if len(lines) == 1 else f"follow about {games * (games - 1) / matches:.0f} lines"
+        variety = counted(round(games * (games - 1) / matches), "line")
+        how = "all are the very same game" if len(lines) == 1 else f"they follow about {variety} of play"
     elif commonest >= ALIKE * games:
-        how = f"are alike: {commonest / games:.0%} have the same length, result and counts"
+        how = f"{commonest / games:.0%} have the same length and result"
     else:
         return None
     return (
-        f"the games of {players(trial.stint.agents)} are near copies of each other. They {how}. "
-        "So the intervals are narrower than the evidence about the game warrants. Try other players."
+        f"the games of {players(trial.stint.agents)} are near copies of each other: {how}. "
+        "Narrow intervals then say more about these players than about the game. Try other players."
     )
 
 
@@ -100,7 +101,7 @@ def _unused_actions(trials: Sequence[Trial]) -> Iterator[Caution]:
 def same_games(one: tuple[Game, Tally], other: tuple[Game, Tally], skip: int = 0) -> bool:
     """Whether the traces of the other are those of the one, after skipping some. A new metric changes no game."""
     metrics = [[metric.name for metric in game.program.metrics] for game, _ in (one, other)]
-    rows = [DIGEST, OUTLINE, LENGTH, *[METRICS] * (metrics[0] == metrics[1])]
+    rows = [DIGEST, RESULT, COUNTS, LENGTH, *[METRICS] * (metrics[0] == metrics[1])]
     theirs = other[1].traces[rows]
     return np.array_equal(one[1].traces[rows, skip : skip + theirs.shape[1]], theirs)
 

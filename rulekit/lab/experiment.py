@@ -17,7 +17,7 @@ from rulekit.lab.results import Setting
 from rulekit.language import Variant, parse_variant
 from rulekit.language.variant import is_path
 from rulekit.play import Game, load
-from rulekit.source import Source
+from rulekit.source import Source, suggest
 
 FORMAT = 1
 MOST_GAMES = 10**12
@@ -50,7 +50,7 @@ class Entry:
 class Options:
     """The layout of an experiment file."""
 
-    command: str = "compare"
+    command: str | None = None
     games: int | None = None
     precision: float | str | None = None
     seed: int = 1
@@ -165,9 +165,12 @@ def _read(command: Command, table: dict[str, Any], source: Source) -> Options:
     from rulekit.toml import place_of
 
     options = structure(table, source, Options, version=FORMAT)
-    written = options.command.strip().casefold() if any(key.casefold() == "command" for key in table) else command
+    written = command if options.command is None else unicodedata.normalize("NFKC", options.command).strip().casefold()
+    if written not in DEFAULT_GAMES:
+        hint = suggest(written, DEFAULT_GAMES, "The commands are")
+        raise fault(f"There is no command `{options.command:.80}`.", place_of(source, "command"), hint)
     if written != command:
-        hint = f"Run it with `rulekit {written}`." if written in DEFAULT_GAMES else None
+        hint = f"Run it with `rulekit {written}`."
         raise fault(f"This is an experiment for `{written}`, not for `{command}`.", place_of(source, "command"), hint)
     checked = {}
     for key, check in _CHECKS.items():

@@ -22,7 +22,7 @@ from rulekit.program import abi
 
 GROUPS = 2048  # up to this many games, each is a group of its own
 SAMPLE = 2048  # the first games leave a trace each, by which games can be told apart
-DIGEST, OUTLINE, METRICS, LENGTH = range(4)  # the rows of `Tally.traces`
+DIGEST, RESULT, COUNTS, METRICS, LENGTH = range(5)  # the rows of `Tally.traces`
 
 
 @frozen(eq=False)
@@ -33,7 +33,7 @@ class Tally:
     sums: Ints  # name × group. With fewer games than groups, the empty groups are left out
     lengths: Ints  # how many games took each number of moves
     longest: int  # the number of the first game with the most moves
-    traces: Ints  # hashes of the moves, of the result with the counts, and of the metrics; then the length
+    traces: Ints  # by game: hashes of its moves, its result, its counts and its metrics; then its length
     cell_uses: Ints  # action × cell; empty without detail
 
     @classmethod
@@ -112,17 +112,14 @@ def _widened(table: Ints, width: int) -> Ints:
 def _traces(game: Game, batch: Batch, count: int) -> Ints:
     """Clauses are hashed by name, so a game that a house rule leaves alone has the same trace in both variants."""
     if not count:
-        return np.zeros((4, 0), np.int64)
+        return np.zeros((LENGTH + 1, 0), np.int64)
     program = game.program
 
     def keys(*names: str) -> Ints:
         return np.array([abi.mix(zlib.crc32(name.encode()), 0) for name in names], np.int64)
 
-    outline = (
-        batch.winners[:count]
-        + keys("", *(f"ending {ending.name}" for ending in program.endings))[batch.ending[:count]]
-        + batch.action_counts[:count] @ keys(*(f"action {action.name}" for action in program.actions))
-        + batch.report_counts[:count] @ keys(*(f"report {report.name}" for report in program.reports))
-    )
+    result = batch.winners[:count] + keys("", *(ending.name for ending in program.endings))[batch.ending[:count]]
+    counts = batch.action_counts[:count] @ keys(*(f"action {action.name}" for action in program.actions))
+    counts += batch.report_counts[:count] @ keys(*(f"report {report.name}" for report in program.reports))
     metrics = batch.metrics[:count] @ keys(*(metric.name for metric in program.metrics))
-    return np.stack((batch.digest[:count], outline, metrics, batch.moves[:count]))
+    return np.stack((batch.digest[:count], result, counts, metrics, batch.moves[:count]))

@@ -179,10 +179,11 @@ def _axis_effects(results: Sweep, axis: Axis) -> Iterator[str]:
     for measure, effect in alone:
         if effect.significant and measure.clause not in _COUNTS:
             lead = _phrase(measure, 1 if effect.value > 0 else 2)
-            yield f"{lead} ({wording.change_with_margin(measure, effect)})."
+            yield f"{lead}: {wording.change_with_margin(measure, effect)}."
     if counts := [f"`{m.subject}`" for m, effect in alone if effect.significant and m.clause in _COUNTS]:
         yield f"The counts of {listed(counts)} change."
     yield from _sameness(alone)
+    yield from _turns(results, axis)
     if average:
         shifts = [
             f"{topic(m)} ({wording.change_with_margin(m, e)})" for m, e in average if e.significant and not m.clause
@@ -191,13 +192,29 @@ def _axis_effects(results: Sweep, axis: Axis) -> Iterator[str]:
         yield f"Averaged over {others}, it changes {listed(shifts) or 'no general measure'}."
 
 
+def _turns(results: Sweep, axis: Axis) -> Iterator[str]:
+    """An effect compares just the two ends. This tells of a value between them whose interval is clear of both."""
+    others = [other for other in results.axes if other is not axis]
+    line = [s for s in results if all(results.points[s.name][other.name] == other.values[0] for other in others)]
+    for measure in HEADLINES if len(line) > 2 else ():
+        figures = {wording.setting(results.points[s.name][axis.name]): s.metrics[measure.name] for s in line}
+        first, *_, last = figures.values()
+        bottom, *_, top = sorted(figures, key=lambda value: figures[value].value)
+        for turn, value, is_clear in (
+            ("peak", top, figures[top].low > max(first.high, last.high)),
+            ("dip", bottom, figures[bottom].high < min(first.low, last.low)),
+        ):
+            if is_clear:
+                yield f"At {value} there is a {turn} in {topic(measure)}: {estimate(measure, figures[value])}."
+
+
 def _interactions(results: Sweep) -> Iterator[str]:
     pairs = [(results.measure(e.metric), e) for e in results.effects if e.kind == "interaction"]
     headline = [(measure, effect) for measure, effect in pairs if measure in HEADLINES]
     found = sorted((pair for pair in headline if pair[1].significant), key=lambda pair: pair[1].p)
     for measure, effect in found[:6]:
         size = wording.change_with_margin(measure, effect)
-        yield f"In {topic(measure)}, {listed(effect.axes)} do not simply add up: together they differ by {size}."
+        yield f"In {topic(measure)}, {listed(effect.axes)} interact: {size} beyond the sum of their separate effects."
     if len(found) > 6:
         yield f"The results hold {counted(len(found) - 6, 'more such finding')}."
     bounds = []
@@ -213,16 +230,17 @@ def _interactions(results: Sweep) -> Iterator[str]:
 def of_tuning(results: Tuning) -> tuple[Paragraph, ...]:
     winner, choice = results.variants[0], wording.settings(results.params)
     spent = counted(sum(candidate.games for candidate in results.candidates), "game")
-    sentences = [
-        f"The search spent {spent} on {counted(len(results.candidates), 'candidate')}. "
-        f"The winner then played {winner.games:,} more, on the fresh seed {winner.seed}."
-    ]
+    sentences = []
     for target in results.targets:
         if figure := winner.metrics.get(target.metric):
             measure = results.measure(target.metric)
             sentences.append(f"`{target.text}` is {target.judge(figure)}: {estimate(measure, figure)}.")
         else:
             sentences.append(f"`{target.text}` is missed: no game gave it a value.")
+    sentences.append(
+        f"The search spent {spent} on {counted(len(results.candidates), 'candidate')}. "
+        f"These figures come from {winner.games:,} more, on the fresh seed {winner.seed}."
+    )
     if not results.met:
         sentences.append("Widen the ranges, vary another param, or loosen a target.")
     title = f"Use {choice}" if results.met else f"No candidate met every target. The closest is {choice}"

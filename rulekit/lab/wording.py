@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import ROUND_CEILING, Context
 
 from rulekit.lab.measures import Measure
 from rulekit.lab.results import Figure, Setting
@@ -47,8 +48,8 @@ def within(measure: Measure, figure: Figure) -> str:
     bound = max(-figure.low, figure.high) * (1 if measure.kind == "mean" else 100)
     if not math.isfinite(bound):
         return "too few games to bound it"
-    digits = max(0, 1 - math.floor(math.log10(bound)))
-    return f"within ±{math.ceil(bound * 10**digits) / 10**digits:,.{digits}f}{_unit(measure)}"
+    rounded = Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(bound))
+    return f"within ±{rounded:,f}{_unit(measure)}"
 
 
 def _unit(measure: Measure) -> str:

@@ -56,6 +56,7 @@ def test_files_as_people_save_them(text, encoding):
         (CLEAN + "precision = 5", r"e.toml:6.*`precision` is a share"),
         (CLEAN + 'targets = ["moves<3"]', "`compare` has no use for `targets`"),
         (CLEAN + 'command = "sweep"', "Run it with `rulekit sweep`"),
+        (CLEAN + 'command = "compar"', "Did you mean `compare`"),
         (CLEAN.replace("format = 1", "format = 2"), "Upgrade rulekit"),
         (CLEAN.replace("stride.rk", "strode.rk"), "no file"),
         ('variants = ["./dash.rk"]', "at least two variants"),

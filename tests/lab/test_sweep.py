@@ -20,6 +20,10 @@ def test_one_param(dash):
     assert "Taking goal from 6 to 18\n" in str(result) and "Games are longer" in str(result)
 
 
+def test_a_peak_between_the_ends(dash):
+    assert "At 18 there is a peak in length: " in str(rulekit.sweep(dash, {"goal": [6, 18, 12]}, **RANDOM))
+
+
 def test_two_params_leave_out_what_cannot_load(dash):
     result = rulekit.sweep(dash, {"goal": [6, 18], "faces": "4,12..13"}, out="out", **RANDOM)
     assert len(result.variants) == 4 and result.axes[1].values == (4, 12)

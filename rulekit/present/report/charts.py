@@ -21,7 +21,7 @@ from rulekit.lab.results import Axis, Figure, Setting, Summary
 from rulekit.present.colours import FAINT, INK, heat_colour, ink_on
 from rulekit.source import display_width, printable
 
-WIDTH = 4.3  # inches
+WIDTH = 3.9  # inches
 _COLOURS = ("#5b6470", "#2563b8", "#d1620a", "#1d8660", "#9a46b0", "#b8344f", "#0e8a9c", "#8a6d1c")
 _RULE = "#dcdfe3"
 _STYLE = {
@@ -135,14 +135,14 @@ def intervals(measure: Measure, bars: Sequence[Bar], band: tuple[float, float] |
                 ms=7 if bar.label else 5.5,
             )
             if bar.label:
-                place, name = axes.get_yaxis_transform(), _brief(bar.label, 45 - len(bar.note))
+                place, name = axes.get_yaxis_transform(), _brief(bar.label, 41 - len(bar.note))
                 axes.text(0, depth - 0.13, name, transform=place, color=bar.colour, size=10, bbox=backing)
                 weight = "bold" if bar.solid else "normal"
                 axes.text(1, depth - 0.13, bar.note, transform=place, ha="right", size=10, weight=weight, bbox=backing)
         axes.set(xlim=(low, high), ylim=(depths[-1] + 0.15, 0), yticks=[])
         axes.set_xlabel("" if band else "difference" if measure.kind == "mean" else "difference, in points", size=9.5)
         axes.spines["left"].set_visible(False)
-        axes.xaxis.set_major_locator(_locator(6))
+        axes.xaxis.set_major_locator(_locator(5))
         axes.xaxis.set_major_formatter(_ticks(measure, signed=not band))
         return _svg(canvas)
 
@@ -194,7 +194,7 @@ def curves(measure: Measure, axis: Axis, lines: Sequence[Mapping[Setting, Figure
             axes.xaxis.set_major_locator(_locator(7, whole=True))
         else:
             axes.set_xticks(
-                list(places.values()), [_brief(wording.setting(v), max(5, 44 // len(places))) for v in places]
+                list(places.values()), [_brief(wording.setting(v), max(5, 38 // len(places))) for v in places]
             )
         axes.set_xlabel(printable(axis.name), size=9.5)
         axes.yaxis.set_major_locator(_locator(6))
@@ -220,7 +220,7 @@ def heat(measure: Measure, across: Axis, down: Axis, figures: Mapping[tuple[Sett
                 column + np.array([-0.5, 0.5, 0.5, -0.5]), row + np.array([-0.5, -0.5, 0.5, 0.5]), fill, ec="white"
             )
             if len(across.values) <= 9 and len(down.values) <= 16:
-                size = min(10, 68 / len(across.values))
+                size = min(10, 60 / len(across.values))
                 axes.text(
                     column,
                     row,

@@ -46,7 +46,7 @@ def _shown(results: Results) -> Sequence[Summary]:
 
 
 def _title(results: Results) -> str:
-    first, *others = tables.short_names(results).values()
+    first, *others = (summary.name for summary in results.variants)
     base = results.settings.get("variants", first)
     if isinstance(results, Sweep):
         return f"{base}: a sweep of {wording.listed((axis.name for axis in results.axes), most=4)}"

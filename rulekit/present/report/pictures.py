@@ -79,7 +79,12 @@ def _differences(results: Comparison) -> Gallery:
 
 
 def _sweep(results: Sweep) -> Iterator[Gallery]:
-    measures = _worth_a_panel(results, results.effects)
+    measures = [
+        measure
+        for measure in _worth_a_panel(results, results.effects)
+        if measure == MOVES
+        or len({s.metrics[measure.name].value if measure.name in s.metrics else None for s in results}) > 1
+    ]
     params = [axis for axis in results.axes if axis.kind == "param"]
     if len(params) == len(results.axes) == 2:
         yield Gallery(

@@ -15,7 +15,7 @@ from rulekit.play import State, Step
 from rulekit.present.scene import position_svg
 from rulekit.source import printable
 
-MOST_FRAMES = 150
+MOST_FRAMES = 400
 _FRAME_BYTES = 2_000_000  # for a game, before they are packed
 _MOST_LINES = 8
 
