@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rulekit.errors import DiagnosedError, RulekitError
+from rulekit.files import bundled
 from rulekit.source import Diagnostic, printable
 
 if TYPE_CHECKING:
+    from rulekit.lab.coverage import Idle
     from rulekit.lab.playtest import Finding, PlayTest
 
 Variants = Annotated[list[str], typer.Argument(metavar="VARIANT...", help="Games, house rule files or variants.")]
@@ -134,11 +136,19 @@ def _print_check(result: dict[str, Any], diagnostics: list[Diagnostic], played: 
     errors = sum(item["severity"] == "error" for item in result["diagnostics"])
     verdict = _counted(errors, "error") if errors else "ok"
     if played and not errors:
-        verdict += f", after {_counted(played.games, 'whole random game')} and {_counted(played.moves, 'move')}"
-    _say([f"{result['name']}: {verdict}"])
+        length = played.moves / max(1, played.games)
+        verdict += f", after {_counted(played.games, 'random game')} of {length:,.0f} moves on average"_say([f"{result['name']}: {verdict}"])
     if played and played.idle:
         _say(["These made no difference in those games. A longer test (--seconds) or better players may reach them."])
-        _say(f"  {idle}" for idle in played.idle)
+        _say(_idle_lines(played.idle))
+
+
+def _idle_lines(clauses: Sequence["Idle"]) -> list[str]:
+    """Those of the author's own files get a line each. Bundled ones are rarely the author's concern."""
+    ours = [idle for idle in clauses if Path(idle.span.source.path).resolve().is_relative_to(bundled("variants"))]
+    lines = [f"  {idle}" for idle in clauses if idle not in ours]
+    names = f"In the bundled rules: {', '.join(idle.path for idle in ours)}." if ours else ""
+    return lines + textwrap.wrap(names, 110, initial_indent="  ", subsequent_indent="    ")
 
 
 def _recipe(finding: "Finding") -> list[str]:

@@ -1,26 +1,29 @@
-"""A short random play-test: does every game go on, end, and use all its clauses?"""
+"""A short random play-test: does every game go on, end, and use all its clauses?
+
+Native code plays the games, since in the same time it gets through fifty times as many as the interpreter, compiling
+included. The interpreter then looks closely at the few moves that did something new.
+"""
 
 import time
-from contextlib import suppress
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from rulekit import limits
-from rulekit.engine.machine import Machine, blank_words
+from rulekit.engine.machine import Words, blank_words
+from rulekit.engine.native import NativeMachine
 from rulekit.errors import RuleError
-from rulekit.lab.coverage import Coverage, Idle
+from rulekit.lab.coverage import Coverage, Idle, unless_costly
 from rulekit.play import Game
 from rulekit.play.tape import load_tape
 from rulekit.program import abi
 from rulekit.program.abi import Entry
 from rulekit.source import Diagnostic
 
-SECONDS = 0.35
-MOST_GAMES = 1000
-_FUEL = 20_000  # loop rounds that the interpreter gives one call. Native code takes over what needs more
-_LONG_GAME = 1500  # moves, after which native code takes over, to see whether the game ever ends
-_OVERTIME = 6  # times the budget, for the first game to get to its end
-_NATIVE_SECONDS = 10
+SECONDS = 0.4
+_GAMES_PER_SECOND = 2500  # a small game has shown all that it will long before the time is up
+_OVERTIME = 10  # seconds, for a game that is still going when the time is up
+_LONG_GAME = 5000  # moves, after which all that matters is whether it ends
+_CLOSE_LOOKS = 20  # games whose scores, sights, metrics and payoffs are tried
 
 
 @frozen
@@ -42,135 +45,91 @@ class PlayTest:
 
 def playtest(game: Game, seconds: float = SECONDS, seed: int = 0) -> PlayTest:
     """Play random games for about `seconds` of processor time. One seed always gives the same games."""
-    tester = _Tester(game, seconds, seed)
-    while tester.started < MOST_GAMES * max(1, seconds) and (not tester.started or tester.left() > 0):
-        tester.play_one()
-    idle = () if tester.findings else tuple(tester.coverage.idle(ended=tester.games > 0))
+    tester = _Tester(game, seconds)
+    for number in range(max(1, int(seconds * _GAMES_PER_SECOND))):
+        tester.play(seed, number)
+        if time.process_time() > tester.deadline:
+            break
+    idle = () if tester.findings else tuple(tester.coverage.idle())
     return PlayTest(tester.games, tester.moves, tuple(tester.findings.values()), idle)
 
 
-class _Abandoned(Exception):
-    """This game costs too much to go on with. That is no fault of the rules."""
-
-
 class _Tester:
-    def __init__(self, game: Game, seconds: float, seed: int) -> None:
-        self.game, self.seconds, self.seed = game, seconds, seed
+    def __init__(self, game: Game, seconds: float) -> None:
+        self.game, self.machine = game, NativeMachine(game.program, fast=False)
+        for entry in (Entry.START, Entry.DRAW):
+            self.machine.address(entry)  # compiling is no part of the budget
         self.coverage = Coverage(game)
-        self.findings: dict[object, Finding] = {}
-        self.started = self.games = self.moves = 0
-        self.native: Machine | None = None
         self.deadline = time.process_time() + seconds
-        self.machine: Machine = game.interpreter
-        self.words = blank_words(game.program.state_words)
+        self.findings: dict[object, Finding] = {}
+        self.games = self.moves = 0
         self.codes: list[int] = []
-        self.chance: list[str] = []
+        self.events: list[int] = []
 
-    def left(self) -> float:
-        return self.deadline - time.process_time()
-
-    def play_one(self) -> None:
-        interpreter = self.machine = self.game.interpreter
-        self.words[:] = blank_words(len(self.words))
-        self.codes, self.chance = [], []
-        load_tape(interpreter, (abi.stream_key(self.seed, self.started, None), 0), ())
-        self.started += 1
-        fuel, interpreter.fuel = interpreter.fuel, _FUEL
+    def play(self, seed: int, number: int) -> None:
+        self.codes, self.events = [], []
+        load_tape(self.machine, (abi.stream_key(seed, number, None), 0), ())
         try:
-            with interpreter.watched(self.coverage.watcher(interpreter, self.words)), suppress(_Abandoned):
-                self._play()
+            self._play(abi.stream_key(seed, number, 0), closely=number < _CLOSE_LOOKS)
         except RuleError as error:
             self._note(error.diagnostics[0])
-        finally:
-            interpreter.fuel = fuel
-            self.moves += len(self.codes)
+        self.moves += len(self.codes)
 
-    def _play(self) -> None:
-        key = abi.stream_key(self.seed, self.started - 1, 0)
-        self._advance(Entry.START)
-        while self.words[abi.PLAYER] >= 0:
+    def _play(self, key: int, closely: bool) -> None:
+        program, words = self.game.program, blank_words(self.game.program.state_words)
+        novel = self._advance(words, None)
+        while words[abi.PLAYER] >= 0:
             count = len(self.codes)
-            if self.machine is self.game.interpreter:
-                self._examine(count, key)
-            if count >= limits.GAME_MOVES or self._out_of_time(count):
-                self._note(self._endless())
-                self.deadline = 0
+            if count >= limits.GAME_MOVES or (count % 64 == 0 and time.process_time() > self.deadline + _OVERTIME):
+                self._note(self._endless(words))
                 return
-            self.codes.append(self._draw(abi.mix(key, count)))
-            self._advance(Entry.APPLY, self.codes[-1])
+            if count < _LONG_GAME:
+                self.coverage.probe(words)
+                if novel or (self.moves + count) % 256 == 0:
+                    self._examine(words, closely)
+            self.codes.append(self.machine.run(Entry.DRAW, words, abi.mix(key, count)))
+            novel = self._advance(words, self.codes[-1])
         self.games += 1
-        self.coverage.ended(self.words)
-        for metric in range(len(self.game.program.metrics)):
-            self._ask(Entry.METRIC, metric)
-        for seat in range(self.game.seats):
-            self._ask(Entry.PAYOFF, seat)
+        for metric in range(len(program.metrics) * closely):
+            unless_costly(self.game, Entry.METRIC, words, metric)
+        for seat in range(program.seats * closely):
+            unless_costly(self.game, Entry.PAYOFF, words, seat)
 
-    def _out_of_time(self, count: int) -> bool:
-        """Whether a game has had every chance to end. One that is merely slow is given up."""
-        if self.machine is self.native:
-            return self.left() < -_NATIVE_SECONDS
-        if count >= _LONG_GAME:
-            self._go_native()
-        elif self.left() < (0 if self.games or self.findings else -_OVERTIME * self.seconds):
-            raise _Abandoned
-        return False
-
-    def _examine(self, count: int, key: int) -> None:
-        """Now and then, do all else that the rules can be asked to: list the moves, score, and refuse."""
-        if count % 8 != self.started % 8:
-            return
-        if count % 32 < 8 and self._ask(Entry.LIST) is not None:
-            self.game.state_from(self.words).legal_moves()  # which also finds two moves that print alike
-            for score in range(len(self.game.program.scores)):
-                self._ask(Entry.SCORE, score, self.words[abi.PLAYER])
-            if self.game.program.has_secrets:
-                self._ask(Entry.OBSERVE, self.words[abi.PLAYER])
-        self.coverage.probe(self.words, abi.mix(key, -1 - count))
-
-    def _draw(self, word: int) -> int:
-        for attempt in range(3):
-            if (code := self._ask(Entry.DRAW, abi.mix(word, attempt))) is not None:
-                return code
-        raise _Abandoned
-
-    def _ask(self, entry: Entry, a: int = 0, b: int = 0) -> int | None:
-        """The answer to a question about the position, or None if it costs too much."""
+    def _advance(self, words: Words, code: int | None) -> bool:
+        """Run the set-up or a move, and say whether it did something new."""
+        machine, before = self.machine, words[:]
+        stream = (machine.work[abi.CHANCE_KEY], machine.work[abi.CHANCE_COUNT])
         try:
-            return self.machine.run(entry, self.words, a, b)
-        except RuleError:
-            if self.machine is self.native or self.game.program.faults[self.machine.work[abi.ERROR] - 1].kind != "loop":
-                raise
-        return None
-
-    def _advance(self, entry: Entry, code: int = 0) -> None:
-        before, drawn = self.words[:], self.machine.work[abi.CHANCE_COUNT]
-        self.coverage.begin()
-        try:
-            if self._ask(entry, code) is None:
-                self.words[:], self.machine.work[abi.CHANCE_COUNT] = before, drawn
-                self._go_native()
-                self.machine.run(entry, self.words, code)
+            machine.run(Entry.START if code is None else Entry.APPLY, words, code or 0)
         finally:
-            events = self.machine.events()
-            self.chance += self.game.notation.outcomes(events)
-        self.coverage.played(code if entry is Entry.APPLY else None, events)
+            self.events += (events := machine.events())
+        return (len(self.codes) < _LONG_GAME or words[abi.PLAYER] < 0) and self.coverage.played(
+            before, code, stream, words, events
+        )
 
-    def _go_native(self) -> None:
-        from rulekit.engine.native import NativeMachine
+    def _examine(self, words: Words, closely: bool) -> None:
+        """Ask of a position what a random player never does, and a person or a better player would."""
+        game, seat = self.game, words[abi.PLAYER]
+        moves = [game.notation.move(code) for code in self.machine.legal_codes(words)[:500]]
+        if len(set(moves)) < len(moves):
+            game.state_from(words).legal_moves()  # which words the error
+        for score in range(len(game.program.scores) * closely):
+            unless_costly(game, Entry.SCORE, words, score, seat)
+        if closely and game.program.has_secrets:
+            unless_costly(game, Entry.OBSERVE, words, seat)
 
-        self.native = self.native or NativeMachine(self.game.program, fast=False)
-        load_tape(self.native, (self.machine.work[abi.CHANCE_KEY], self.machine.work[abi.CHANCE_COUNT]), ())
-        self.machine = self.native
-
-    def _endless(self) -> Diagnostic:
-        ask, count = self.game.program.asks[self.words[abi.ASK] - 1], len(self.codes)
-        hint = "Check that some `ending` can hold, or add one with a limit on turns."
-        found = Diagnostic(f"A random game has not ended after {count:,} moves. It waits here.", ask.span, hint)
-        return found if count >= limits.GAME_MOVES else evolve(found, severity="warning")
+    def _endless(self, words: Words) -> Diagnostic:
+        count = len(self.codes)
+        return Diagnostic(
+            f"A random game has not ended after {count:,} moves. It waits here.",
+            self.game.program.asks[words[abi.ASK] - 1].span,
+            "Check that some `ending` can hold, or add one with a limit on turns.",
+            severity="error" if count >= limits.GAME_MOVES else "warning",
+        )
 
     def _note(self, diagnostic: Diagnostic) -> None:
         """Keep the shortest way to each fault."""
-        known = self.findings.get(diagnostic.span)
+        known, notation = self.findings.get(diagnostic.span), self.game.notation
         if known is None or len(self.codes) < len(known.moves):
-            moves = tuple(str(self.game.notation.move(code)) for code in self.codes)
-            self.findings[diagnostic.span] = Finding(diagnostic, moves, tuple(self.chance))
+            moves = tuple(str(notation.move(code)) for code in self.codes)
+            self.findings[diagnostic.span] = Finding(diagnostic, moves, notation.outcomes(self.events))

@@ -60,7 +60,7 @@ _LAYOUT = (NEWLINE, INDENT, DEDENT, END)
 
 # Habits from other languages, by how the line goes on from the token that does not fit, or how it starts.
 _HABITS_AT = {
-    r"&&?": "Write `and`.",
+    r"&&|(?<=&)&": "Write `and`.",
     r"\|\|": "Write `or`.",
     r"!(?!=)": "Write `not`.",
     r"[\[\]]": "There are no lists. A set is written {a, b}, and inputs go in round brackets.",

@@ -64,8 +64,9 @@ class Phrases:
             self.aside.append(node)
         return f"old{self.arguments(node.arguments)}", _ATOM
 
-    def atom(self, node: s.Expr) -> str:
-        return self.of(node, _ATOM)
+    def operand(self, node: s.Expr) -> str:
+        """An expression that `in` may follow."""
+        return self.of(node, _MEET)
 
     def listed(self, nodes: Iterable[s.Expr]) -> str:
         return ", ".join([self.of(node) for node in nodes])

@@ -184,7 +184,7 @@ class _Printer:
             case s.Assign():
                 return [f"{of(node.target)} {node.operator} {of(node.value)}"]
             case s.Put():
-                return [f"put {phrases.atom(node.pieces)} {node.place} {of(node.zone)}"]
+                return [f"put {phrases.operand(node.pieces)} {node.place} {of(node.zone)}"]
             case s.Do() | s.Announce():
                 word = "do" if isinstance(node, s.Do) else "report"
                 return [f"{word} {node.name.text}{phrases.arguments(node.arguments)}"]
