@@ -137,7 +137,8 @@ def _print_check(result: dict[str, Any], diagnostics: list[Diagnostic], played: 
     verdict = _counted(errors, "error") if errors else "ok"
     if played and not errors:
         length = played.moves / max(1, played.games)
-        verdict += f", after {_counted(played.games, 'random game')} of {length:,.0f} moves on average"_say([f"{result['name']}: {verdict}"])
+        verdict += f", after {_counted(played.games, 'random game')} of {length:,.0f} moves on average"
+    _say([f"{result['name']}: {verdict}"])
     if played and played.idle:
         _say(["These made no difference in those games. A longer test (--seconds) or better players may reach them."])
         _say(_idle_lines(played.idle))
