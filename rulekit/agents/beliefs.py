@@ -113,7 +113,7 @@ def sample_worlds(view: View, count: int = 1, seed: int = 0) -> list[State]:
 def _played_out(game: Game, log: Sequence[LogEntry], world: structs.World, key: int) -> State:
     """The game in which a world's choices were made. Its chance to come has a stream of its own."""
     machine, words, last = game.machine, blank_words(game.program.state_words), None
-    choices = world.choices.rows(world.count, "step", "kind", "value")
+    choices = world.choices.tabulate(world.count, "step", "kind", "value")
     by_step = {step: list(made) for step, made in groupby(choices, lambda choice: choice[0])}
     for number, entry in enumerate(log):
         made, work = by_step.get(number, []), machine.work

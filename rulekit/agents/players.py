@@ -37,7 +37,8 @@ class _Sitting:
     view: View
 
     def continues_as(self, view: View) -> bool:
-        return view.game is self.view.game and view.log[: len(self.view.log)] == self.view.log
+        known = self.view.log
+        return view.game is self.view.game and len(view.log) > len(known) and view.log[: len(known)] == known
 
 
 class Agent:

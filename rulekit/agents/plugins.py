@@ -46,7 +46,7 @@ class PythonAgent:
         inputs = _inputs(found, options, key % 2**32)  # every random number generator takes a seed of this size
         self.path = path
         self._choose: Callable[[View], Move | str] = (
-            found(**inputs).choose if inspect.isclass(found) else partial(found, **inputs)
+            partial(found, **inputs) if inspect.isfunction(found) else found(**inputs).choose
         )
 
     def choose(self, view: View) -> Move:

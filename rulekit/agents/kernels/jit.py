@@ -7,6 +7,7 @@ each kernel that calls it. Kernels reach one another by address, so a game compi
 import ctypes
 import hashlib
 import operator
+import pickle
 import sys
 import threading
 from collections.abc import Callable
@@ -228,7 +229,7 @@ class kernel(Generic[S]):
     def _compile(self) -> Any:
         try:
             return numba.cfunc(_signature(self.function), cache=True, **_OPTIONS)(self.function)
-        except (RuntimeError, OSError):  # neither the package nor the user's cache folder can be written to
+        except (RuntimeError, OSError, EOFError, pickle.PickleError):  # no folder is writable, or the cache is damaged
             return numba.cfunc(_signature(self.function), **_OPTIONS)(self.function)
 
     @cached_property

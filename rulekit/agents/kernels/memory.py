@@ -7,7 +7,6 @@ NumPy arrays would cost a reference count at every call, and several times as lo
 import mmap
 import struct
 from collections.abc import Iterable
-from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, get_type_hints
 
 import numpy as np
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 T = TypeVar("T", int, float)
 S = TypeVar("S", bound="Struct")
 _MAPPED_WORDS = 4096
+_layouts: dict[type, dict[str, tuple[int, type]]] = {}
 
 
 class _Numbers(Generic[T]):
@@ -84,7 +84,7 @@ class Struct:
     def address(self) -> int:
         return self._words.address
 
-    def rows(self, count: int, *names: str) -> list[list[int]]:
+    def tabulate(self, count: int, *names: str) -> list[list[int]]:
         """Some int fields of a run of structs, all at once."""
         fields = fields_of(type(self))
         whole = self._words.array[: count * len(fields)].reshape(count, len(fields))
@@ -115,8 +115,9 @@ class Struct:
             self._words[index] = value
 
 
-@cache
 def fields_of(kind: type[Struct]) -> dict[str, tuple[int, type]]:
     """The position and the type of each field."""
-    public = [(name, hint) for name, hint in get_type_hints(kind).items() if not name.startswith("_")]
-    return {name: (index, hint) for index, (name, hint) in enumerate(public)}
+    if kind not in _layouts:
+        public = [(name, hint) for name, hint in get_type_hints(kind).items() if not name.startswith("_")]
+        _layouts[kind] = {name: (index, hint) for index, (name, hint) in enumerate(public)}
+    return _layouts[kind]

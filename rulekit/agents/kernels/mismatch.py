@@ -13,7 +13,7 @@ from rulekit.agents.kernels.structs import CELL, NUMBER, SET, Belief, Mark, Note
 from rulekit.program import abi
 from rulekit.program.abi import Entry
 
-WRONG: Final = 4  # the cost of one thing that is plainly wrong
+WRONG: Final = 16  # the cost of one thing that is plainly wrong
 _FURTHEST: Final = 16
 
 
@@ -49,9 +49,9 @@ def _difference(belief: Belief, mark: Mark, slot: Slot, have: int, want: int) ->
         return WRONG
     if slot.kind == CELL:
         a, b = belief.engine.rules.centres + 2 * have, belief.engine.rules.centres + 2 * want
-        return 1 + int(2 * math.sqrt((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1])))
+        return WRONG // 4 + int(WRONG / 2 * math.sqrt((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1])))
     if slot.kind == NUMBER:
-        return 1 + (abs(have - want) if abs(have - want) < _FURTHEST else _FURTHEST)
+        return WRONG // 2 * (1 + (abs(have - want) if abs(have - want) < _FURTHEST else _FURTHEST))
     return WRONG
 
 
@@ -119,7 +119,7 @@ def sight_cost(belief: Belief, note: Note, mark: Mark, state: Words) -> int:
     for n in range(engine.rules.sight_words):
         slot = engine.rules.slots[n]
         if slot.veil == n and n:
-            cost += 1 if sight[n] != logged[n] else 0
+            cost += WRONG // 4 if sight[n] != logged[n] else 0
         elif not (slot.veil and logged[slot.veil]):
             have = state[n] if slot.patchable else sight[n]
             if have != logged[n]:

@@ -1,4 +1,4 @@
-"""Changes to try in a world. All but `follow_hint` are as likely as their reverse, so a chain of them is unbiased."""
+"""Changes to try in a world. Those of `propose` are as likely as their reverse, so a chain of them is unbiased."""
 
 from typing import Final
 
@@ -73,12 +73,13 @@ def _redeal(belief: Belief, world: World, first: int, card: int) -> bool:
 
 
 @compiled
-def _swap(belief: Belief, world: World, first: int, choice: Choice) -> None:
+def _swap(belief: Belief, world: World, first: int, end: int, choice: Choice) -> None:
     """Trade with another choice of the same sort: an outcome, or whatever is hidden of a move."""
     note = belief.log.notes[choice.step]
     for _ in range(_TRIES):
-        other = world.choices[first + roll(belief, world.count - first)]
-        if other.kind != choice.kind or other.value == choice.value or other.value == FREE:
+        index = first + roll(belief, end - first)
+        other = world.choices[index]
+        if index >= world.count or other.kind != choice.kind or other.value == choice.value or other.value == FREE:
             continue
         bits, other_note = -1, belief.log.notes[other.step]
         if choice.kind == MOVE:
@@ -110,12 +111,15 @@ def _nudge(belief: Belief, choice: Choice) -> None:
 
 @compiled
 def propose(belief: Belief, world: World, first: int, end: int) -> bool:
-    """Change one or more of the choices `first` to `end - 1`. True if that makes a wholly fresh deal."""
+    """Change one or more of the choices `first` to `end - 1`. True if that makes a wholly fresh deal.
+
+    `end` may lie beyond the world's last choice, so that a world with few choices is not left more often than others.
+    """
     rules, fresh = belief.engine.rules, False
     while True:
         index = _pick(belief, first, end)
         choice, way = world.choices[index], roll(belief, 8)
-        if choice.value == FREE:
+        if index >= world.count or choice.value == FREE:
             pass
         elif choice.kind == rules.card_chance and way > 1:
             fresh = _redeal(belief, world, first, choice.value)
@@ -124,7 +128,7 @@ def propose(belief: Belief, world: World, first: int, end: int) -> bool:
             belief.relabelling[other], belief.relabelling[choice.value] = choice.value, other
             _relabel(belief, world, first if roll(belief, 2) else first_choice(world, choice.step))
         elif way == 0 and end - first > 1:
-            _swap(belief, world, first, choice)
+            _swap(belief, world, first, end if end > world.count else world.count, choice)
         elif choice.kind == MOVE and way > 4:
             _nudge(belief, choice)
         else:
@@ -132,10 +136,34 @@ def propose(belief: Belief, world: World, first: int, end: int) -> bool:
             # Dice are mostly rolled by the handful.
             while choice.kind != MOVE and way > 3 and index + 1 < end and roll(belief, 4):
                 index += 1
-                if world.choices[index].step == choice.step:
+                if index < world.count and world.choices[index].step == choice.step:
                     world.choices[index].value = FREE
         if fresh or roll(belief, 5):
             return fresh
+
+
+@compiled
+def aim(belief: Belief, world: World, first: int, end: int) -> bool:
+    """Move a hidden cell close to one that the faulty step's move names. False if there are no such cells."""
+    rules, note, target = belief.engine.rules, belief.log.notes[world.fault], -1
+    action = rules.actions[note.code & abi.ACTION_MASK]
+    for n in range(action.field_count if world.fault else 0):
+        field = action.fields[n]
+        if field.is_cell and note.seen >> field.shift & 1:
+            target = (note.code >> field.shift & field.mask) + field.low
+    choice = world.choices[_pick(belief, first, end)]
+    if target < 0 or choice.kind != MOVE or choice.value == FREE:
+        return False
+    action, seen, aimed = rules.actions[choice.value & abi.ACTION_MASK], belief.log.notes[choice.step].seen, False
+    for n in range(action.field_count):
+        field = action.fields[n]
+        if not seen >> field.shift & 1:
+            stride = (rules.row_length if roll(belief, 2) else 1) * (1 if roll(belief, 2) else -1)
+            new = target - field.low + stride * roll(belief, 1 + roll(belief, 6))
+            new = new if field.is_cell else roll(belief, field.mask + 1)
+            choice.value ^= ((choice.value >> field.shift ^ new) & field.mask) << field.shift
+            aimed |= field.is_cell
+    return aimed
 
 
 @compiled

@@ -87,7 +87,7 @@ def _apply(belief: Belief, step: int, state: Words, code: int, given: Choice, co
         at += event.words
         if event.chance == NOT_CHANCE:
             continue
-        outcome, total, zone, weight = words[2], words[3], words[4], words[5] if event.words > 5 else 1
+        outcome, total, zone, weight = words[2], words[3], words[4], words[5]
         sound &= _record(belief, step, event.chance, outcome, weight, total)
         if n < count and given[n].value != FREE:
             sound &= lenient or outcome == given[n].value
@@ -97,6 +97,12 @@ def _apply(belief: Belief, step: int, state: Words, code: int, given: Choice, co
             belief.shuffled = step
         n += 1
     return sound
+
+
+@compiled
+def _tempered(cost: int) -> int:
+    """One cause often has several signs in a step. To count each in full would wall a repair in."""
+    return cost if cost <= WRONG else WRONG + (cost - WRONG + 3) // 4
 
 
 @compiled
@@ -141,12 +147,14 @@ def _play_step(belief: Belief, step: int, given: Choice, count: int, limit: int,
         mark.have, mark.want = FREE, want
         return cost
     cost = events_cost(belief, note, mark)
-    if cost > limit:
-        return cost
+    if _tempered(cost) > limit:
+        return _tempered(cost)
     if step and seen_bits(engine, before, after, code, belief.log.seat) != note.seen:
         cost += WRONG
-    cost += sight_cost(belief, note, mark, after)
-    return WRONG if not cost and belief.checks_menus and not offers_menu(belief, note, after) else cost
+    looks = sight_cost(belief, note, mark, after)
+    # What chance has just got wrong is easily put right, and must not stand in the way of mending an older fault.
+    cost += (looks + 3) // 4 if belief.traced.count > mark.choices + (note.seen != -1) else looks
+    return WRONG if not cost and belief.checks_menus and not offers_menu(belief, note, after) else _tempered(cost)
 
 
 @compiled

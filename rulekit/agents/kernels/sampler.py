@@ -11,7 +11,7 @@ from typing import Final
 
 from rulekit.agents.kernels.jit import clear, compiled, copy, kernel, lowest_bit
 from rulekit.agents.kernels.mismatch import WRONG, offers_menu, roll
-from rulekit.agents.kernels.proposals import first_choice, follow_hint, propose
+from rulekit.agents.kernels.proposals import aim, first_choice, follow_hint, propose
 from rulekit.agents.kernels.replay import ANY_COST, CHOICE_WORDS, adopt, copy_world, replay
 from rulekit.agents.kernels.structs import MOVE, Belief, World
 from rulekit.program import abi
@@ -19,7 +19,7 @@ from rulekit.program import abi
 _REFILL_PROPOSALS: Final = 4
 _STIR_PROPOSALS: Final = 16
 _FIRST_ATTEMPT: Final = 200  # proposals; each later attempt has a quarter more
-_TEMPERATURES: Final = (0.0, WRONG / 2.5, WRONG / 4, WRONG / 2)  # of the attempts, in turn
+_TEMPERATURES: Final = (0.0, 0.6 * WRONG, 0.3 * WRONG, 1.0 * WRONG, 0.45 * WRONG)  # at which the attempts start, in turn
 _FINE: Final = 1 << 30
 
 
@@ -27,7 +27,7 @@ _FINE: Final = 1 << 30
 def _climb(belief: Belief, world: World, steps: int, horizon: int, proposals: int, heat: float, until: int) -> None:
     """Anneal a world until it fits, or the proposals run out, or the belief's effort reaches `until`."""
     draft = belief.draft
-    for _ in range(proposals):
+    for left in range(proposals, 0, -1):
         if not world.cost or belief.effort >= until:
             return
         first, end = first_choice(world, horizon), first_choice(world, world.fault + 1)
@@ -35,12 +35,15 @@ def _climb(belief: Belief, world: World, steps: int, horizon: int, proposals: in
         if not end:
             return
         copy_world(belief, draft, world)
-        if not (roll(belief, 3) and follow_hint(belief, draft, first, end)):
+        guided = roll(belief, 3) > 0 and follow_hint(belief, draft, first, end)
+        if not guided and roll(belief, 3) == 0:
+            guided = aim(belief, draft, first, end) and roll(belief, 2) == 0  # another piece may have to make way
+        if not guided:
             if roll(belief, 16):
                 propose(belief, draft, first, end)
             elif belief.traced.steps > world.fault:  # change nothing, but look again, for another hint
                 belief.traced.steps = world.fault
-        limit = world.cost - int(heat * math.log((1 + roll(belief, _FINE)) / _FINE))
+        limit = world.cost - int(heat * (0.3 + 0.7 * left / proposals) * math.log((1 + roll(belief, _FINE)) / _FINE))
         belief.effort += 1
         if replay(belief, draft, steps, limit, True) <= limit:
             adopt(belief, world, draft, steps)
@@ -110,7 +113,8 @@ def _wander(belief: Belief, world: World, proposals: int) -> None:
         if first == world.count:
             return
         copy_world(belief, draft, world)
-        fresh = propose(belief, draft, first, world.count)
+        belief.widest = world.count if world.count > belief.widest else belief.widest
+        fresh = propose(belief, draft, first, belief.widest)
         if replay(belief, draft, belief.steps, 0, False) or roll(belief, _FINE) >= belief.odds * _FINE:
             continue
         adopt(belief, draft, draft, belief.steps)
@@ -151,7 +155,7 @@ def _note_cards(belief: Belief, step: int) -> None:
 @compiled
 def _begin(belief: Belief) -> None:
     belief.draws = belief.horizon = belief.shuffled = belief.setbacks = belief.traced.steps = belief.traced.count = 0
-    belief.alive, belief.lost = belief.size, False
+    belief.alive, belief.lost, belief.widest = belief.size, False, 0
     clear(belief.shown, belief.engine.rules.card_count)
     for n in range(belief.size):
         belief.worlds[n].count = belief.worlds[n].steps = belief.worlds[n].cost = 0

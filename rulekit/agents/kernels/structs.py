@@ -153,6 +153,7 @@ class Belief(Struct):
     patience: int  # steps that a repair may replay
     effort: int  # steps replayed so far
     most_choices: int
+    widest: int  # the most choices that a world has had
     checks_menus: bool  # compare the seat's legal moves at every step, and not just at the last
     horizon: int  # choices before this step no longer matter
     shuffled: int  # the latest step that was found to shuffle every secret away
