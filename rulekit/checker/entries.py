@@ -11,6 +11,7 @@ from rulekit.checker.rounds import restore
 from rulekit.errors import fault
 from rulekit.language import syntax
 from rulekit.lowering import random_play, sight
+from rulekit.lowering.loops import contains
 from rulekit.lowering.moves import CODE, MOVE_COUNT, STUCK, Menu, offering
 from rulekit.lowering.random_play import entry
 from rulekit.program import abi
@@ -162,7 +163,12 @@ class Entries:
     def add_sight(self, variables: dict["Store", Variable], pieces: Sequence[Pieces], sight_words: int) -> None:
         p, seat, _ = entry("observe")
         secrets, listed = self.world.secrets, list(variables.values())
-        audiences = {variable: partial(secrets.of_instance, store) for store, variable in variables.items()}
+        audiences = {
+            variable: sight.Audience(
+                (*secrets.covering.get(store, ()), *store.keys), partial(secrets.of_instance, store)
+            )
+            for store, variable in variables.items()
+        }
         sight.observe(p, p.let(b.clamp(seat, *self.me.sort[:2])), listed, audiences, self.world.layout.zones)
         for kind in pieces:
             if kind.has_copies and kind.type.size > 1 and secrets.covering:
@@ -197,7 +203,7 @@ class Entries:
             for choice, value in zip(clause.choices, guarded.arguments, strict=True):
                 scope = scope.bind(choice.name.text, value.with_node(b.substitute(value.node, fields)))
             for k, (secret, mask) in enumerate(covering):
-                cleared = b.add(cleared, b.mul(b.has(secrets.passing(secret, scope), seat), 1 << k))
+                cleared = b.add(cleared, b.mul(contains(secrets.passing(secret, scope), seat), 1 << k))
                 visible = b.both(visible, b.choose(b.equal(b.both(passed, 1 << k), 0), mask, -1))
             p.leave(cleared)
             q.leave(visible)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from attrs import evolve
 
 from rulekit.checker.definitions import one_of
-from rulekit.checker.names import is_bare_word, resolve_call, resolve_field, resolve_name
+from rulekit.checker.names import resolve_call, resolve_field, resolve_name, vagueness
 from rulekit.checker.scope import Scope
 from rulekit.checker.series import Series, is_range, range_as_set
 from rulekit.checker.values import (
@@ -86,7 +86,7 @@ def elaborate(expr: syntax.Expr, scope: Scope, expected: Type | None) -> Value:
 
 
 def _operands(left: syntax.Expr, right: syntax.Expr, scope: Scope, expected: Type | None) -> tuple[Value, Value]:
-    if is_bare_word(left, scope) and not is_bare_word(right, scope):
+    if vagueness(left, scope) > vagueness(right, scope):
         second = scope.value(right, expected)
         return scope.value(left, second.type), second
     first = scope.value(left, expected)
@@ -177,8 +177,9 @@ def _compared(operator: str, left: Value, right: Value, scope: Scope) -> Node:
 
 def _conditional(expr: syntax.Conditional, scope: Scope, expected: Type | None) -> Value:
     condition, sides = scope.condition(expr.condition), (scope.aside(), scope.aside())
-    if is_bare_word(expr.then, scope) and not expected:
-        then, otherwise = _operands(expr.then, expr.otherwise, sides[1], expected)
+    if vagueness(expr.then, scope) > vagueness(expr.otherwise, scope):
+        otherwise = sides[1].value(expr.otherwise, expected)
+        then = sides[0].value(expr.then, expected or otherwise.type)
     else:
         then = sides[0].value(expr.then, expected)
         otherwise = sides[1].value(expr.otherwise, expected or then.type)

@@ -25,11 +25,13 @@ WORDS = ("me", "true", "false", "none", "nobody", "winners", "stuck", "orthogona
 Arguments = Sequence[syntax.Expr]
 
 
-def is_bare_word(expr: syntax.Expr, scope: Scope) -> bool:
-    """Whether an expression may need the other side of its operator to say which type it is of."""
+def vagueness(expr: syntax.Expr, scope: Scope) -> int:
+    """How many rows a name could be. The clearer side of an operator says which type the vaguer one is of."""
     if isinstance(expr, syntax.SetOf):
-        return all(is_bare_word(member, scope) for member in expr.members)
-    return isinstance(expr, syntax.Name) and expr.text not in scope.names and expr.text in scope.world.symbols.rows
+        return min((vagueness(member, scope) for member in expr.members), default=0)
+    if isinstance(expr, syntax.Name) and expr.text not in scope.names:
+        return len(scope.world.symbols.rows.get(expr.text, ()))
+    return 0
 
 
 def resolve_name(name: syntax.Name, scope: Scope, expected: Type | None) -> Value:

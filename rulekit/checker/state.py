@@ -101,7 +101,8 @@ class Layout:
         return self._added(Store(f"{clause.path}.{name}", clause, [("it", subject)], slot, tuple(initial), None))
 
     def _added(self, store: Store) -> Store:
-        if store.zones or self.world.editable or store.name.rpartition(".")[2] in self.world.symbols.assigned:
+        editable = self.world.editable and isinstance(store.clause, syntax.Var)
+        if store.zones or editable or store.name.rpartition(".")[2] in self.world.symbols.assigned:
             words = store.slot.sort.words
             # A type with no values still has room for one, as code that can never run may be worked out early.
             store.address = self.allocate(max(1, len(store.initial)) * words, store.clause.span)
@@ -143,7 +144,7 @@ class Layout:
         if kind not in self.zones:
             size, words = max(1, kind.size), Slot.of(set_of(kind)).sort.words
             homes, nowhere = self.allocate(size, span), self.allocate(words, span)
-            ordering = self.world.symbols.orders_pieces or self.world.editable
+            ordering = self.world.symbols.orders_pieces
             heights, stacked = (self.allocate(size, span), self.allocate(words, span)) if ordering else (None, None)
             self.image[homes : homes + size] = [nowhere] * size
             self.zones[kind] = Zones(size, homes, nowhere, heights, stacked)

@@ -13,13 +13,13 @@ Kinds = type[syntax.Clause] | tuple[type[syntax.Clause], ...]
 
 
 class Symbols:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, *, editable: bool) -> None:
         self.rules = rules
         self.clauses: dict[str, list[syntax.Clause]] = defaultdict(list)  # by path; steps inside others too
         self.rows: dict[str, list[tuple[syntax.Table, int]]] = defaultdict(list)
         self.settings: dict[str, syntax.Clause] = {}
         self.assigned: set[str] = set()  # the last name of every target of an assignment
-        self.orders_pieces = False  # whether any piece ever has a known place in a zone
+        self.orders_pieces = editable  # whether any piece ever has a known place in a zone
         for clause in rules.clauses:
             if isinstance(clause, syntax.Setting | syntax.GraphBoard):
                 self.settings[clause.path] = clause
@@ -31,13 +31,14 @@ class Symbols:
             elif isinstance(clause, syntax.Routine):
                 self._survey(clause)
             self.orders_pieces |= isinstance(clause, syntax.Zone) and clause.ordered
-        self.members = {id(c) for found in self.clauses.values() for c in found} - set(map(id, rules.clauses))
+        for scenario in rules.scenarios if editable else ():
+            self._survey(scenario)
 
-    def _survey(self, routine: syntax.Routine) -> None:
+    def _survey(self, routine: syntax.Routine | syntax.Scenario) -> None:
         dealt = set()
         for node in syntax.walk(routine):
             match node:
-                case syntax.Step() if node is not routine:
+                case syntax.Step() if node is not routine and isinstance(routine, syntax.Routine):
                     self.clauses[node.path].append(node)
                 case syntax.Assign(target=syntax.Name(text=name) | syntax.Field(name=syntax.Name(text=name))):
                     self.assigned.add(name)

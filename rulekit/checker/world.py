@@ -53,7 +53,7 @@ class World:
         self.faults: list[Fault] = []
         self.events: list[Event] = []
         self.optimiser = Optimiser()
-        self.symbols = Symbols(rules)
+        self.symbols = Symbols(rules, editable=editable)
         self.texts: list[str] = []
         self.text = Scalar("text", 0, INT_HIGH, self.texts)
         self.size = 0

@@ -29,6 +29,21 @@ def those(members: Node, passes: Callable[[Node], Node]) -> Node:
     )
 
 
+def contains(members: Node, bit: Node) -> Node:
+    """Whether a set has a bit, working out as little of the set as can be. The bit must be within its size."""
+    op, args = members.op, members.args
+    if op is Op.CALL and members.data.body:
+        return contains(b.substitute(members.data.body, dict(zip(members.data.params, args, strict=True))), bit)
+    if op is Op.AND or op is Op.OR:
+        return (b.all_of if op is Op.AND else b.any_of)(contains(args[0], bit), contains(args[1], bit))
+    if op is Op.IF:
+        return b.choose(args[0], contains(args[1], bit), contains(args[2], bit))
+    if (condition := b.filter_of(members)) and args[0].is_const and not args[0].data:
+        item = members.data.item
+        return b.all_of(b.has(args[3], bit), b.substitute(condition, {item: b.clamp(bit, *item.sort[:2])}))
+    return b.has(members, bit)
+
+
 def gathered(members: Node, sort: Sort, each: Callable[[Node], Node]) -> Node:
     """The union of a set for each bit of a set."""
     return over_set(members, sort, b.const_set(0, sort.size), lambda found, bit: b.either(found, each(bit)))

@@ -1,9 +1,12 @@
 """Working out what a seat sees of a state."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import prod
+from typing import NamedTuple
 
+from rulekit.lowering.loops import contains
 from rulekit.lowering.zones import Zones
 from rulekit.program import abi
 from rulekit.program import build as b
@@ -12,9 +15,13 @@ from rulekit.program.model import Pieces, Variable
 from rulekit.program.procedure import Procedure
 from rulekit.program.types import Scalar, SetType, words_of
 
-Audience = Callable[[Sequence[Node]], Node]  # of an instance, given its keys
 _SIGNATURES, _PLACES, _COPY = abi.SCRATCH, abi.SCRATCH + 1024, abi.SCRATCH + 2048
 RESERVED_SCRATCH = 2048 + 2 * 8192
+
+
+class Audience(NamedTuple):
+    secrets: Hashable  # the same for two vars with the same keys only if the same seats see them
+    of: Callable[[Sequence[Node]], Node]  # an instance, given its keys
 
 
 def indices(p: Procedure, count: int, unrolled: int = 16) -> Iterator[Node]:
@@ -55,19 +62,30 @@ def observe(
     ):
         for piece in indices(p, piles.size):
             p.poke(b.add(abi.SIGHT + (piles.heights or 0), piece), 0)
+    # Vars under the same secrets go together, so that who sees an instance is worked out once for all of them.
+    groups: dict[tuple[tuple[Scalar, ...], Hashable], list[Variable]] = defaultdict(list)
     for variable in variables:
-        for instance in indices(p, variable.instances if variable.address else 0):
-            value = b.load(_address(variable, instance), _sort(variable), variable.address or 0)
-            if variable.veils is not None:
-                seen = p.let(b.has(audiences[variable](keys_of(variable.keys, instance)), seat))
-                veil = b.add(b.count(value), 1) if variable.zone else b.TRUE
-                p.poke(b.add(abi.SIGHT + variable.veils, instance), b.choose(seen, 0, veil))
-                value = b.choose(seen, value, 0)
-            p.poke(b.add(abi.SIGHT, _address(variable, instance)), value)
-            if variable.zone == "ordered" and isinstance(variable.type, SetType):
-                piles = zones[variable.type.member]
-                with p.each(value) as piece:
-                    p.poke(b.add(abi.SIGHT + (piles.heights or 0), piece), piles.height(piece))
+        if variable.address:
+            groups[variable.keys, audiences[variable].secrets].append(variable)
+    for (keys, _), group in groups.items():
+        for instance in indices(p, group[0].instances):
+            seen = b.TRUE
+            if group[0].veils is not None:
+                seen = p.let(contains(audiences[group[0]].of(keys_of(keys, instance)), seat))
+            for variable in group:
+                _copy(p, variable, instance, seen, zones)
+
+
+def _copy(p: Procedure, variable: Variable, instance: Node, seen: Node, zones: Mapping[Scalar, Zones]) -> None:
+    value = b.load(_address(variable, instance), _sort(variable), variable.address or 0)
+    if variable.veils is not None:
+        veil = b.add(b.count(value), 1) if variable.zone else b.TRUE
+        p.poke(b.add(abi.SIGHT + variable.veils, instance), b.choose(seen, 0, veil))
+    p.poke(b.add(abi.SIGHT, _address(variable, instance)), value := b.choose(seen, value, 0))
+    if variable.zone == "ordered" and isinstance(variable.type, SetType):
+        piles = zones[variable.type.member]
+        with p.each(value) as piece:
+            p.poke(b.add(abi.SIGHT + (piles.heights or 0), piece), piles.height(piece))
 
 
 def renumber(p: Procedure, pieces: Pieces, variables: Sequence[Variable], sight_words: int) -> None:

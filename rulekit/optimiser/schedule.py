@@ -5,7 +5,7 @@ the work without ever doing it (or raising its fault) where the author's order w
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from enum import Enum
 
 from attrs import evolve
 
@@ -17,6 +17,8 @@ _CHEAP = 24  # up to this cost, working a node out in vain beats testing whether
 _OUTLINED = 200  # a lazy value is written out at each use, so a larger one becomes a function
 _KEYED_COST, _KEYED_KEYS = 30, 256
 _UNMETERED_ROUNDS, _METERED_COST = 64, 20_000
+_BRANCHING = (Op.IF, Op.SWITCH, Op.KEYED)
+_Way = Enum("_Way", ["STRICT", "LAZY", "OUTLINED"])
 
 
 class Scheduler:
@@ -38,41 +40,38 @@ class Scheduler:
 
     def _scope(self, root: Node, bound: frozenset[Local]) -> Node:
         """Bind here what depends only on `bound` and would otherwise be worked out more than once."""
-        if not root.args:
-            return root
-        uses, repeated = _uses(root, bound)
-        certain = set(_certain(root))
-        bindings: list[tuple[Local, Node]] = []
-        done: dict[Node, Node] = {}
+        if root.size < 3:
+            return self._inside(root, bound)
+        chosen, names, values = _worth_binding(root, bound), dict[Node, Node](), list[tuple[Local, Node]]()
 
         def visit(node: Node) -> Node:
-            if not node.args:
+            if not node.size:
                 return node
-            if node not in done:
-                shared = node.free <= bound and not node.impure and (uses[node] > 1 or node in repeated)
-                strict = node in certain or (node.is_safe and node.cost <= _CHEAP)
-                if shared and not strict and uses[node] > 1 and node.size > _OUTLINED and not _has_lazy(node):
+            if node not in names:
+                if chosen.get(node) is _Way.OUTLINED:
                     params = in_order(node.free)
-                    value = make(Op.CALL, tuple(map(b.ref, params)), node.sort, function("shared", params, node))
+                    names[node] = make(Op.CALL, tuple(map(b.ref, params)), node.sort, function("shared", params, node))
                 else:
-                    value = _with_args(node, [visit(arg) for arg in node.args])
-                if shared and node.op is not Op.FAIL:
-                    bindings.append((local := Local("shared", node.sort, lazy=not strict), value))
-                    value = make(Op.LOCAL, (), local.sort, local)
-                done[node] = value
-            return done[node]
+                    names[node] = _with_args(node, [visit(arg) for arg in node.args])
+                if node in chosen:
+                    values.append((local := Local("shared", node.sort, chosen[node] is not _Way.STRICT), names[node]))
+                    names[node] = make(Op.LOCAL, (), local.sort, local)
+            return names[node]
 
-        body = visit(root)
-        inner = bound.union(local for local, _ in bindings)
+        body = visit(root) if chosen else root
+        inner = bound.union(local for local, _ in values)
         body = self._inside(body, inner)
-        for local, value in reversed(bindings):
-            body = make(Op.LAZY if local.lazy else Op.LET, (self._inside(value, inner), body), body.sort, local)
+        for local, value in reversed(values):
+            body = make(Op.LAZY if local.lazy else Op.LET, (self._scope(value, inner), body), body.sort, local)
         return body
 
     def _inside(self, node: Node, bound: frozenset[Local]) -> Node:
         """Schedule the scopes that a node opens. Their locals get new names, as `f(f(x))` nests a def in itself."""
-        if not node.args and node.op is not Op.CALL:
+        if not node.size:
             return node
+        if node.op in _BRANCHING:
+            branches = (self._scope(arg, bound) for arg in node.args[1:])
+            return _with_args(node, [self._inside(node.args[0], bound), *branches])
         if node.op is Op.LET:
             local = evolve(node.data)
             body = self._scope(_renamed(node.args[1], {node.data: local}), bound | {local})
@@ -91,10 +90,6 @@ def _with_args(node: Node, args: list[Node]) -> Node:
     return make(node.op, tuple(args), node.sort, node.data)
 
 
-def _has_lazy(node: Node) -> bool:
-    return any(local.lazy for local in node.free)
-
-
 def _renamed(root: Node, names: dict[Local, Local]) -> Node:
     done: dict[Node, Node] = {}
 
@@ -111,38 +106,50 @@ def _renamed(root: Node, names: dict[Local, Local]) -> Node:
     return visit(root)
 
 
-def _uses(root: Node, bound: frozenset[Local]) -> tuple[Counter[Node], set[Node]]:
-    """How many operands each node is, and the largest nodes that a loop would work out again and again."""
+def _worth_binding(root: Node, bound: frozenset[Local]) -> dict[Node, _Way]:
+    """The nodes to bind round a root. One that is used only within one branch, or one body, is left for that scope.
+
+    Each node is given the part of the expression that holds all its uses: the root itself if it is sure to be needed,
+    or else a branch, or a node that is bound here, or None if there is no one part.
+    """
+    part: dict[Node, object] = {root: root}
     uses: Counter[Node] = Counter()
-    repeated: set[Node] = set()
-    seen: dict[Node, bool] = {}
-    pending = [(root, False)]
-    while pending:
-        node, looping = pending.pop()
-        if looping and node.free <= bound and not node.impure:
-            repeated.add(node)
-            looping = False
-        if (first := node not in seen) or looping > seen[node]:
-            seen[node] = looping
-            for position, arg in enumerate(node.args):
-                if arg.args:
-                    uses[arg] += first
-                    pending.append((arg, looping or (node.op in FOLDS and position in (1, 2))))
-    return uses, repeated
+    looping: set[Node] = set()
+    chosen: dict[Node, _Way] = {}
+    for node in _users_first(root):
+        mine, certain = part[node], part[node] is root
+        wanted = node in looping or mine is None or (certain and uses[node] > 1)
+        if wanted and node.free <= bound and not node.impure and node.op is not Op.FAIL:
+            if certain or (node.is_safe and node.cost <= _CHEAP):
+                chosen[node] = _Way.STRICT
+            elif uses[node] > 1 and node.size > _OUTLINED and not any(local.lazy for local in node.free):
+                chosen[node] = _Way.OUTLINED
+            else:
+                chosen[node] = _Way.LAZY
+            mine = root if certain else node
+            looping.discard(node)
+        for position, arg in enumerate(node.args):
+            repeats = node.op in FOLDS and position in (1, 2)
+            theirs = (node, position) if certain and (repeats or (node.op in _BRANCHING and position)) else mine
+            known = part.get(arg, theirs)
+            part[arg] = root if root in (known, theirs) else theirs if known == theirs else None
+            uses[arg] += 1
+            if repeats or node in looping:
+                looping.add(arg)
+    return chosen
 
 
-def _certain(root: Node) -> Iterator[Node]:
-    """The nodes that are worked out whenever the root is."""
-    seen, pending = {root}, [root]
-    while pending:
-        yield (node := pending.pop())
-        args = node.args
-        if node.op in (Op.IF, Op.SWITCH, Op.KEYED):
-            args = args[:1]
-        elif node.op in FOLDS:
-            args = args[:1] + args[3:]
-        pending += [arg for arg in args if arg not in seen]
-        seen.update(args)
+def _users_first(root: Node) -> list[Node]:
+    order: dict[Node, None] = {}
+
+    def visit(node: Node) -> None:
+        for arg in node.args:
+            if arg.size and arg not in order:
+                visit(arg)
+        order[node] = None
+
+    visit(root)
+    return list(reversed(order))
 
 
 def _keyed(root: Node, params: frozenset[Local]) -> Node:

@@ -70,7 +70,7 @@ class Optimiser:
 
     def simplify(self, node: Node, remembering: bool = False) -> Node:
         """`remembering` says that the node is part of something whose results are kept already."""
-        if not node.args and node.op is not Op.CALL:
+        if not node.size:
             return node
         if (node, remembering) not in self._simplified:
             simple = self._simplify(node, remembering)
@@ -253,11 +253,8 @@ def _goes_by_members(node: Node) -> bool:
 
 def _is_static_filter(node: Node) -> bool:
     """A set builder that one table can replace, which beats unrolling it."""
-    step, item = node.args[1], b.ref(node.data.item)
-    builds = (
-        node.op is Op.OVER_SET and step.op is Op.IF and step.args[1].op is Op.OR and step.args[1].args[1].op is Op.BIT
-    )
-    return builds and step.args[1].args[1].args[0] is item and step.args[0].is_static and step.args[0].is_safe
+    condition = b.filter_of(node)
+    return condition is not None and condition.is_static and condition.is_safe
 
 
 def _branchless(step: Node, total: Node) -> Node:

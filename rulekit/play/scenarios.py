@@ -49,7 +49,7 @@ def run_scenario(game: Game, scenario: syntax.Scenario) -> Verdict:
 
 class _Trial:
     def __init__(self, base: Game, scenario: syntax.Scenario) -> None:
-        rules = evolve(scenario_rules(base.rules, scenario), scenarios=())
+        rules = evolve(scenario_rules(base.rules, scenario), scenarios=(scenario,))
         params = {param.path.rpartition(".")[2]: param.value for param in scenario.params}
         game = Game(evolve(base.variant, params=params), rules, base.engine, editable=True)  # type: ignore[arg-type]
         self.statements, self.queue = list(scenario.body), []

@@ -481,6 +481,15 @@ def fold(op: Op, loop: Loop, initial: Node, step: Node, done: Node, *source: Nod
     return initial if never or idle else _node(op, (initial, step, done, *source), loop.total.sort, loop)
 
 
+def filter_of(node: Node) -> Node | None:
+    """The condition of a fold that only picks some members of a set."""
+    if node.op is not Op.OVER_SET or node.args[1].op is not Op.IF or not node.sort.size:
+        return None
+    (condition, picked, skipped), total = node.args[1].args, ref(node.data.total)
+    picks = skipped is total and picked is either(total, bit(ref(node.data.item), node.sort.size))
+    return condition if picks and node.data.total not in condition.free else None
+
+
 def call(callee: Function, *operands: Operand) -> Node:
     args = tuple(
         const_like(arg, param.sort) if isinstance(arg, int) else arg

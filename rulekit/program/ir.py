@@ -150,7 +150,7 @@ class Node:
     faults: bool  # it may raise a rule error, so it may run only where the author put it
     impure: bool  # it uses or changes the work area, so it is never shared, moved or dropped
     loops: bool
-    size: int
+    size: int  # its operations, as a tree; 0 for a constant or a local
     cost: int  # a rough count of machine operations
 
     @property
@@ -185,7 +185,7 @@ def make(op: Op, args: tuple[Node, ...], sort: Sort, data: Any = None) -> Node:
     node = Node()
     free = reads = _EMPTY
     faults = impure = loops = False
-    size = cost = 1 if args else 0
+    size = cost = 0 if op is Op.CONST or op is Op.LOCAL else 1
     for arg in args:
         free = free | arg.free if free else arg.free
         reads = reads | arg.reads if reads else arg.reads
@@ -198,8 +198,10 @@ def make(op: Op, args: tuple[Node, ...], sort: Sort, data: Any = None) -> Node:
         reads |= {data}
     elif op is Op.PEEK:
         impure = True
-    elif op is Op.CHECK or op is Op.FAIL or op is Op.SPEND:
+    elif op is Op.CHECK or op is Op.FAIL:
         faults = True
+    elif op is Op.SPEND:
+        faults = impure = True
     elif op is Op.SWITCH:
         cost = 2 + args[0].cost + max(arg.cost for arg in args[1:])
     elif op is Op.LET or op is Op.LAZY:

@@ -1,0 +1,33 @@
+# Each target makes the environment that it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark clean
+
+demo: .venv/run
+	$(BIN)/rulekit compare kaisen kaisen+torpedo-limit:torpedoes=12 kaisen+./docs/my-rule.rk
+
+test: .venv/test
+	$(BIN)/python -m pytest -n auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/test
+	$(BIN)/python benchmarks/speed.py
+
+clean:
+	rm -rf .venv build dist
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/run: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/test .venv/dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$(@F)]"
+	@touch $@
