@@ -211,8 +211,8 @@ def _running(out: str | None, scheduler: str | None) -> Iterator[dict[str, Any]]
             yield {"out": out, "scheduler": scheduler, "progress": progress}
     except KeyboardInterrupt:
         advice = "The same command goes on from here." if out else "With --out DIR, a stopped run can be resumed."
-        print(f"Stopped. {advice}", file=sys.stderr)
-        raise typer.Exit(130) from None
+        print(f"Stopped. {advice}", file=sys.stderr, flush=True)
+        os._exit(130)  # all is saved, and a normal exit would wait for the games that threads have in hand
 
 
 def _show(results: "Results", out: str | None, full: bool, as_json: bool) -> None:

@@ -28,7 +28,7 @@ class _Pace:
         while len(marks) > 2 and now - marks[1][0] > _WINDOW_SECONDS:
             marks.popleft()
         seconds, games = (now - marks[0][0], done - marks[0][1]) if marks else (0.0, 0)
-        if not games or done == planned or seconds < (1 if games > planned / 50 else _WINDOW_SECONDS):
+        if not games or done == planned or seconds < (1 if games > planned / 50 else _WINDOW_SECONDS / 3):
             return words
         left = round(seconds * (planned - done) / games)
         return f"{words}, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Progress: TypeAlias = Callable[[int, int], object]  # games played, and games planned so far
 
 BATCH_SECONDS = 0.4  # what a kill can lose, and how long a cancel can take
+BATCHES_A_SECOND = 40  # one thread takes them all in, so very many workers get longer ones
 BATCH_WORDS = 1 << 20  # of rows, which bounds the memory that a batch takes
 GROWTH = 16
 
@@ -59,8 +60,9 @@ class _Lane:
         self.issued += count
         return evolve(self.stint, first=self.stint.first + self.issued - count, count=count)
 
-    def resize(self, played: Played) -> None:
-        fitting = played.tally.games * min(GROWTH, BATCH_SECONDS / max(played.seconds, 1e-9))
+    def resize(self, played: Played, slots: int) -> None:
+        seconds = max(BATCH_SECONDS, slots / BATCHES_A_SECOND)
+        fitting = played.tally.games * min(GROWTH, seconds / max(played.seconds, 1e-9))
         self.size = max(1, min(int(fitting), BATCH_WORDS // self.game.program.row_words))
 
 
@@ -105,11 +107,11 @@ class Bench:
                 (n, batch), played = running.pop(future), self.workers.collect(future)
                 if not lanes[n].size:
                     offer(n)
+                lanes[n].resize(played, slots)
                 self._add(lanes[n], batch, played)
         return [lane.tally for lane in lanes if lane.tally]
 
     def _add(self, lane: _Lane, batch: Stint, played: Played) -> None:
-        lane.resize(played)
         lane.early[batch.first - lane.stint.first] = played
         while due := lane.early.pop(lane.done, None):
             lane.tally = lane.tally + due.tally if lane.tally else due.tally

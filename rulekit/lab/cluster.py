@@ -3,6 +3,7 @@
 import logging
 import pickle
 from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
@@ -28,7 +29,8 @@ class Cluster(Workers):
     def slots(self) -> int:
         """Workers may join and leave during a run."""
         if self._client.status == "running":
-            self._threads = self._client.scheduler_info().get("total_threads") or self._threads
+            with suppress(OSError, CancelledError):  # the batches in hand will tell of a lost scheduler
+                self._threads = sum(self._client.nthreads().values()) or self._threads
         return 2 * self._threads
 
     def submit(self, game: Game, stint: Stint) -> Future[Played]:

@@ -69,8 +69,7 @@ def describe(results: Results, summary: Summary) -> tuple[str, ...]:
     score, low, high = figures[FIRST_SEAT.name], *(summary.length_quantiles[q].value for q in ("10%", "90%"))
     sentences = [f"{counted(summary.games, 'game')}, played by {wording.players(summary.agents)}."]
     if seats == 2 and sum(summary.wins) + summary.draws + summary.unfinished == summary.games:
-        edge = "It has the edge" if score.low > 0.5 else "The other seat has the edge" if score.high < 0.5 else ""
-        sentences.append(f"The first seat scores {estimate(FIRST_SEAT, score)}. {edge or 'No edge is found'}.")
+        sentences.append(f"The first seat scores {estimate(FIRST_SEAT, score)}. {_edge(score)}")
     else:
         scores = (m for m in results.measures if m.kind == "score" and m != SKILL and m.name in figures)
         shown = listed(estimate(measure, figures[measure.name]) for measure in scores)
@@ -83,6 +82,14 @@ def describe(results: Results, summary: Summary) -> tuple[str, ...]:
         strong, weak = summary.skill_agents
         sentences.append(f"Against {weak}, {strong} scores {estimate(SKILL, figures[SKILL.name])}.")
     return tuple(sentences)
+
+
+def _edge(score: Figure) -> str:
+    """One fair game in twenty has an interval that just misses a half, so a near miss is only `probably` an edge."""
+    if score.low <= 0.5 <= score.high:
+        return "No edge is found."
+    is_clear = abs(score.value - 0.5) > 0.75 * (score.high - score.low)
+    return f"{'It' if score.value > 0.5 else 'The other seat'} {'has' if is_clear else 'probably has'} the edge."
 
 
 def of_simulation(results: Results) -> tuple[Paragraph, ...]:
@@ -103,12 +110,15 @@ def _changes(baseline: Summary, summary: Summary, found: Sequence[tuple[Measure,
     before, after = baseline.metrics, summary.metrics
     changed = [(measure, difference) for measure, difference in found if difference.significant]
     for measure, difference in changed:
-        name = measure.name
         if measure.clause not in _COUNTS:
-            yield _change(measure, before.get(name), after.get(name), difference)
-        elif name not in before:
-            yield _COUNTS[measure.clause][0].format(amount(measure, after[name]), name=measure.subject)
-    for clause, (_, more, less) in _COUNTS.items():
+            yield _change(measure, before.get(measure.name), after.get(measure.name), difference)
+    for clause, (arrival, more, less) in _COUNTS.items():
+        new = {m.subject: amount(m, after[m.name]) for m, _ in changed if m.clause == clause and m.name not in before}
+        if len(new) > 2:
+            counts = listed(f"`{name}` {count}" for name, count in new.items())
+            yield f"New {clause}s, by {'share of games' if clause == 'ending' else 'count in a game'}: {counts}."
+        else:
+            yield from (arrival.format(count, name=name) for name, count in new.items())
         shifts = [(m.subject, d.value > 0) for m, d in changed if m.clause == clause and m.name in before]
         rose, fell = (listed(f"`{name}`" for name, up in shifts if up == way) for way in (True, False))
         parts = [phrase.format(names) for phrase, names in ((more, rose), (less, fell)) if names]

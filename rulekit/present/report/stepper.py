@@ -16,7 +16,7 @@ from rulekit.present.scene import position_svg
 from rulekit.source import printable
 
 MOST_FRAMES = 400
-_FRAME_BYTES = 2_000_000  # for a game, before they are packed
+_FRAME_BYTES = 4_000_000  # for a game, before they are packed
 _MOST_LINES = 8
 
 

@@ -72,7 +72,7 @@ def _frame(*headings: str) -> Table:
 def _comparison(
     results: Results, summaries: Sequence[Summary], differences: Sequence[Difference], measures: Sequence[Measure]
 ) -> Table:
-    table, names = _frame("", "95% interval", "Difference", "95% interval", ""), tables.short_names(results)
+    table, names = _frame("", "95% interval", "Change\xa0", "95% interval"), tables.short_names(results)
     for column in table.columns[1:]:
         column.no_wrap = True
     changes = {(difference.variant, difference.metric): difference for difference in differences}
@@ -86,9 +86,8 @@ def _comparison(
                 Text(f"  {printable(names[summary.name])}"),
                 Text(figure.value),
                 Text(figure.interval, "dim"),
-                Text(change.value, "bold" if change.significant else ""),
+                Text(f"{change.value}*", "bold") if change.significant else Text(f"{change.value}\xa0"),
                 Text(change.interval, "dim"),
-                Text("*" * change.significant, "bold"),
             )
     return table
 
