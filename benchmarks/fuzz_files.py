@@ -60,16 +60,16 @@ def seeds() -> list[Seed]:
     for entry in bundled_files():
         text = entry.path.read_text("utf-8")
         size = len(text) + sizes.get(entry.amends or "", 4000 * (entry.kind != "game" or "\nuse " in text))
-        found.append(Seed(text, ".rk", hosts.get(entry.kind, "{}"), min(3, (1500 / size) ** 2)))
+        found.append(Seed(text, ".rk", hosts.get(entry.kind, "{}"), min(1, (900 / size) ** 2)))
     base = CASES / "base.rk"
-    found.append(Seed(base.read_text("utf-8"), ".rk", "{}", 3))
+    found.append(Seed(base.read_text("utf-8"), ".rk", "{}", 0.5))
     for path in sorted(CASES.glob("*/**/*.rk")):
         others = [
             str(other) for other in sorted(path.parent.glob("*.rk")) if other != path and path.parent.parent != CASES
         ]
         is_game = (header := listing(path)) and header.kind == "game"
         spec = "{}" if is_game else "+".join([str(base), "{}", *others])
-        found.append(Seed(path.read_text("utf-8"), ".rk", spec, 0.15))
+        found.append(Seed(path.read_text("utf-8"), ".rk", spec, 0.3))
     return found
 
 

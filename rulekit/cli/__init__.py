@@ -4,12 +4,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
+from rulekit.cli import agents, authoring, lab, workbench
 from rulekit.errors import RulekitError
 from rulekit.source import printable
 
@@ -36,9 +35,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_options)
-    for name in ("authoring", "lab", "agents", "workbench"):
-        if find_spec(f"rulekit.cli.{name}"):
-            import_module(f"rulekit.cli.{name}").register(app)
+    for commands in (authoring, lab, agents, workbench):
+        commands.register(app)
     return app
 
 

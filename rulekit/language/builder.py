@@ -239,6 +239,9 @@ class _Builder:
         params = tuple(line for line in settings if isinstance(line, s.Param))
         return s.Scenario(**self._clause(span, name, sentence), uses=uses, params=params, body=body)
 
+    def _handicap(self, span: Span, path: s.Path, seat: s.Number, value: s.Expr) -> s.Param:
+        return s.Param(**self._clause(span, s.Path(seat.span, f"{path.text}@{seat.value}")), kind=None, value=value)
+
     def _position(self, span: Span, relation: Token, anchor: s.Name | None = None) -> s.Position:
         return s.Position(span, relation.value, anchor)
 

@@ -17,7 +17,7 @@ from rulekit.language.rules import Rules
 from rulekit.language.trees import is_name
 from rulekit.language.variant import Variant, is_path
 from rulekit.language.written import File, Replace
-from rulekit.source import Source, Span, suggest
+from rulekit.source import Diagnostic, Source, Span, suggest
 
 MOST_FILES = 200
 
@@ -26,7 +26,14 @@ def load_rules(variant: Variant) -> Rules:
     """The merged rules of a variant. Of its params only those of type `file` are looked at."""
     loader = _Loader()
     words = (variant.game, *variant.rules)
-    by_path = {word: loader.admit(read_file(word)) for word in words if is_path(word)}
+    by_path, errors = dict[str, File](), list[Diagnostic]()
+    for word in filter(is_path, words):
+        try:
+            by_path[word] = loader.admit(read_file(word))
+        except LoadError as error:
+            errors += error.diagnostics
+    if errors:
+        raise LoadError(*errors)
     game = by_path.get(variant.game) or loader.admit(_bundled_game(variant.game))
     if game.header.kind != "game":
         amends = game.header.amends

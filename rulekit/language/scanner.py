@@ -38,6 +38,14 @@ class Token(NamedTuple):
     end: int
 
 
+class _Depth(NamedTuple):
+    """How far a line is indented. A full-width space is one space, but looks like two, and an author may mean either."""
+
+    plain: int
+    seen: int
+    start: int  # of its first token
+
+
 class Scanner:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -48,19 +56,21 @@ class Scanner:
 
     def clauses(self) -> Iterator[list[Token] | LoadError]:
         """The tokens of each top-level clause, or what is wrong with it."""
-        while (depth := self._next_line()) is not None:
-            self.margin = depth if self.margin is None else min(self.margin, depth)
+        while depth := self._next_line():
+            self.margin = depth.plain if self.margin is None else min(self.margin, depth.plain)
             try:
                 yield self._clause(depth)
             except LoadError as error:
                 yield error
 
-    def _next_line(self) -> int | None:
+    def _next_line(self) -> _Depth | None:
         """Go to the start of the next line that is not blank, and give its depth."""
         while self.at < len(self.text):
             found = self._match()
             if found.lastgroup != "end":
-                return len(self.text[self.at : found.start(found.lastgroup or 0)].expandtabs(4))
+                start = found.start(found.lastgroup or 0)
+                plain = len(self.text[self.at : start].expandtabs(4))
+                return _Depth(plain, plain + self.source.text.count("\u3000", self.at, start), start)
             self.at = found.end()
         return None
 
@@ -69,39 +79,48 @@ class Scanner:
         assert found, "every character is some token"
         return found
 
-    def _clause(self, margin: int) -> list[Token]:
+    def _clause(self, margin: _Depth) -> list[Token]:
         tokens: list[Token] = []
-        depths, brackets = [margin], list[Token]()
+        blocks, brackets = [margin], list[Token]()
         while True:
             self._line(tokens, brackets)
             depth, last = self._next_line(), tokens[-1]
+            at_margin = depth is None or depth.plain <= margin.plain
             if brackets:
-                if depth is None or (depth <= margin and _NEXT_CLAUSE.match(self.text, self.at + depth)):
+                if depth is None or (at_margin and _NEXT_CLAUSE.match(self.text, depth.start)):
                     closer = _CLOSERS[brackets[-1].value]
                     raise fault("This bracket is never closed.", self._span(brackets[-1]), f"Add the `{closer}`.")
                 continue
             opens = last[:2] == ("SIGN", ":")
-            if depth is not None and depth > depths[-1] and not opens:
+            level = 0 if depth is None or at_margin else self._level(depth, blocks, opens)
+            if level == len(blocks) and not opens:
                 continue
             tokens.append(Token(NEWLINE, "", last.end, last.end))
-            if depth is None or depth <= margin:
-                return tokens + [Token(DEDENT, "", last.end, last.end)] * (len(depths) - 1)
-            if depth > depths[-1]:
-                depths.append(depth)
+            if depth and level == len(blocks):
+                blocks.append(depth)
                 tokens.append(Token(INDENT, "", last.end, last.end))
-                if len(depths) > limits.NESTING + 1:
+                if level > limits.NESTING:
                     raise self._give_up(too_deep(self._span(last)))
-            while depth < depths[-1]:
-                depths.pop()
-                tokens.append(Token(DEDENT, "", last.end, last.end))
-            if depth != depths[-1]:
-                start = self._match().start(self._match().lastgroup or 0)
-                hint = (
-                    "Line it up with the block that it belongs to. A tab counts as 4 spaces, a full-width space as 1."
-                )
-                raise self._give_up(
-                    fault("This line is not in line with any above it.", Span(self.source, start, start + 1), hint)
-                )
+            tokens += [Token(DEDENT, "", last.end, last.end)] * (len(blocks) - 1 - level)
+            del blocks[level + 1 :]
+            if level == 0:
+                return tokens
+
+    def _level(self, depth: _Depth, blocks: list[_Depth], opens: bool) -> int:
+        """The index of the open block that a line is in line with, or the next index if it is deeper than all."""
+        levels = [n for n, block in enumerate(blocks) if block.plain == depth.plain or block.seen == depth.seen]
+        if (opens or not levels) and (depth.plain > blocks[-1].plain or depth.seen > blocks[-1].seen):
+            return len(blocks)
+        if len(levels) == 1:
+            return levels[0]
+        place = Span(self.source, depth.start, depth.start + 1)
+        if levels:
+            message = (
+                "Full-width and ordinary spaces are mixed here, so this line could belong to either of two blocks."
+            )
+            raise self._give_up(fault(message, place, "Indent with one kind of space."))
+        hint = "Line it up with the block that it belongs to. A tab counts as 4 spaces."
+        raise self._give_up(fault("This line is not in line with any above it.", place, hint))
 
     def _line(self, tokens: list[Token], brackets: list[Token]) -> None:
         while (found := self._match()).lastgroup != "end":
