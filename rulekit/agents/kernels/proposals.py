@@ -4,7 +4,7 @@ from typing import Final
 
 from rulekit.agents.kernels.jit import compiled
 from rulekit.agents.kernels.mismatch import roll
-from rulekit.agents.kernels.structs import FREE, MOVE, Belief, Choice, World
+from rulekit.agents.kernels.structs import FREE, MOVE, Belief, Choice, Note, World
 from rulekit.program import abi
 
 _TRIES: Final = 8  # to find a partner for a swap
@@ -143,6 +143,21 @@ def propose(belief: Belief, world: World, first: int, end: int) -> bool:
 
 
 @compiled
+def _is_named(belief: Belief, choice: Choice, fault: Note) -> bool:
+    """Whether a seen argument of a move, such as the ship that it placed, comes up in what a step reported."""
+    rules, note = belief.engine.rules, belief.log.notes[choice.step]
+    action, heard = rules.actions[note.code & abi.ACTION_MASK], belief.log.words + (fault.sight + rules.sight_words)
+    for n in range(action.field_count):
+        field, at = action.fields[n], 0
+        while at < fault.heard_words and note.seen >> field.shift & 1:
+            words = rules.events[heard[at]].words
+            if words > 2 and heard[at + 2] == (note.code >> field.shift & field.mask) + field.low:
+                return True
+            at += words
+    return False
+
+
+@compiled
 def aim(belief: Belief, world: World, first: int, end: int) -> bool:
     """Move a hidden cell close to one that the faulty step's move names. False if there are no such cells."""
     rules, note, target = belief.engine.rules, belief.log.notes[world.fault], -1
@@ -152,6 +167,9 @@ def aim(belief: Belief, world: World, first: int, end: int) -> bool:
         if field.is_cell and note.seen >> field.shift & 1:
             target = (note.code >> field.shift & field.mask) + field.low
     choice = world.choices[_pick(belief, first, end)]
+    for _ in range(_TRIES if target >= 0 and roll(belief, 2) else 0):
+        if not _is_named(belief, choice, note):
+            choice = world.choices[_pick(belief, first, end)]
     if target < 0 or choice.kind != MOVE or choice.value == FREE:
         return False
     action, seen, aimed = rules.actions[choice.value & abi.ACTION_MASK], belief.log.notes[choice.step].seen, False
@@ -163,6 +181,9 @@ def aim(belief: Belief, world: World, first: int, end: int) -> bool:
             new = new if field.is_cell else roll(belief, field.mask + 1)
             choice.value ^= ((choice.value >> field.shift ^ new) & field.mask) << field.shift
             aimed |= field.is_cell
+    other = world.choices[_pick(belief, first, end)]
+    if aimed and other.kind == MOVE and other.step < choice.step and roll(belief, 2):  # it may be in the way
+        other.value = FREE
     return aimed
 
 

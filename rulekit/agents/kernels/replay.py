@@ -14,6 +14,7 @@ CHOICE_WORDS: Final = len(fields_of(Choice))
 ANY_COST: Final = 1 << 60
 _STUCK: Final = -1  # the step cannot be played at all
 _STUCK_COST: Final = 2 * WRONG  # for that step and for each later one
+_STRESS: Final = 6
 _DRAWS: Final = 4  # before the moves are listed
 
 
@@ -186,7 +187,10 @@ def replay(belief: Belief, draft: World, steps: int, limit: int, lenient: bool) 
         while end < draft.count and draft.choices[end].step == step:
             end += 1
         more = _play_step(belief, step, draft.choices[at], end - at, limit - cost, lenient) if cost <= limit else _STUCK
-        cost += _STUCK_COST * (steps - step) if more == _STUCK else more
+        if more == _STUCK:
+            cost += _STUCK_COST * (steps - step + (_STRESS if belief.stressed > step else 0))
+        else:
+            cost += more * _STRESS if step + 1 == belief.stressed else more
         if more == _STUCK or cost > limit:
             break
         step, at = step + 1, end

@@ -37,7 +37,7 @@ def _climb(belief: Belief, world: World, steps: int, horizon: int, proposals: in
         copy_world(belief, draft, world)
         guided = roll(belief, 3) > 0 and follow_hint(belief, draft, first, end)
         if not guided and roll(belief, 3) == 0:
-            guided = aim(belief, draft, first, end) and roll(belief, 2) == 0  # another piece may have to make way
+            guided = aim(belief, draft, first, end)
         if not guided:
             if roll(belief, 16):
                 propose(belief, draft, first, end)
@@ -83,16 +83,26 @@ def _is_sound(belief: Belief, world: World) -> bool:
 
 
 @compiled
+def _judge(belief: Belief, world: World, stressed: int) -> None:
+    """Put a world in `belief.walker`, with its cost under this stress."""
+    belief.stressed, belief.traced.steps = stressed, 0
+    replay(belief, world, belief.steps, ANY_COST, True)
+    adopt(belief, belief.walker, world, belief.steps)
+
+
+@compiled
 def _repair(belief: Belief, dead: int, patience: int) -> None:
     """Make the first world fit, starting from any of the first `dead`, or else make it the nearest that was found."""
     walker, nearest, steps = belief.walker, belief.nearest, belief.steps
     until, attempt, proposals, nearest.cost = belief.effort + patience, 0, _FIRST_ATTEMPT, ANY_COST
     while nearest.cost and (attempt == 0 or (belief.effort < until and nearest.count)):
         start = nearest if attempt % 2 else belief.worlds[roll(belief, dead)]
-        replay(belief, start, steps, ANY_COST, True)
-        adopt(belief, walker, start, steps)
+        # A fault that outlasts attempts is in a narrow valley. Make it dearer, so that other steps give way to it.
+        _judge(belief, start, nearest.fault + 1 if attempt > 1 and attempt % 3 else 0)
         horizon = 0 if attempt % 8 == 7 else belief.horizon
         _climb(belief, walker, steps, horizon, proposals, _TEMPERATURES[attempt % len(_TEMPERATURES)], until)
+        if belief.stressed:
+            _judge(belief, walker, 0)
         if walker.cost <= nearest.cost and (walker.cost or _is_sound(belief, walker)):
             copy_world(belief, nearest, walker)
         belief.effort += 1

@@ -149,6 +149,7 @@ class Belief(Struct):
     alive: int
     steps: int  # how much of the log they account for
     lost: bool  # no world fits, and the first is the nearest that was found
+    stressed: int  # 1 + a step whose cost counts several times, or 0
     setbacks: int  # decisions since then
     patience: int  # steps that a repair may replay
     effort: int  # steps replayed so far
