@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
 from rulekit.geometry import Board
 from rulekit.present import faces
@@ -72,12 +72,15 @@ class BoardPicture:
                 body += "".join(self._print(mark.style, colour, cell) for cell in mark.cells)
         return body
 
-    def heat(self, values: Mapping[str, float], opacity: float | None = None) -> str:
+    def heat(self, values: Mapping[str, float], opacity: float | None = None, covered: Container[int] = ()) -> str:
+        """The `covered` cells get no number, since a counter would hide half of it."""
         body = ""
         for cell, (share, words) in shades(self.board, values).items():
             fill, (x, y) = heat_colour(share), self.points[cell]
             body += tag("path", d=self.outline([cell]), fill=fill, stroke=blend(fill, INK, 0.2), opacity=opacity)
-            body += text(words, x, y, min(17, self.unit * 0.33), ink_on(fill), room=self.unit * 0.86)
+            body += text(
+                words * (cell not in covered), x, y, min(20, self.unit * 0.33), ink_on(fill), room=self.unit * 0.86
+            )
         return body
 
     def rings(self, cells: Iterable[int]) -> str:

@@ -74,7 +74,7 @@ class _Rulebook:
         return self.game.start(seed=0)
 
     def _fill(self, sentence: str | None, span: Span) -> str:
-        return self.game.compiled.sentence(sentence, span) if sentence else ""
+        return self.game.compiled.sentence(sentence, span) or ""
 
     def _marks(self, path: str, *, quoting: bool = False) -> list[Styled]:
         """Which house rules touched a thing. Where they left its sentence as it was, their own words are quoted."""
@@ -207,8 +207,10 @@ class _Rulebook:
         return [Item(["Follow the procedure", Styled("strong", spoken(step.path))])]
 
     def _moves(self) -> Iterator[Block]:
-        for action, compiled in zip(self.rules.of(s.Action), self.program.actions, strict=True):
-            names = _argument_names(compiled)
+        offered = (self.program.actions[offer.action] for ask in self.program.asks for offer in ask.offers)
+        compiled = {action.name: action for action in offered}
+        for action in (action for action in self.rules.of(s.Action) if action.path in compiled):
+            names = _argument_names(compiled[action.path])
             yield Heading(3, [" ".join((action.path, *names)), *self._marks(action.path)])
             yield from [Paragraph([self._fill(action.sentence, action.span)])] if action.sentence else []
             ranges = [
@@ -223,15 +225,16 @@ class _Rulebook:
         match choice.source:
             case s.Name(text=name) if name in self.program.types:
                 return [f"is any {spoken(name)}."]
-            case s.Name(text=name) | s.Field(subject=s.Name(text="me"), name=s.Name(text=name)):
-                paths = (name, f"seat.{name}")
-                clause = next(
-                    (c for c in self.rules.clauses if c.path in paths and isinstance(c, s.Def | s.Zone)), None
-                )
-                if clause and clause.sentence:
-                    sentence = self._fill(clause.sentence, clause.span)
-                    return ["is one of these:", sentence[:1].lower() + sentence[1:]]
-                if isinstance(choice.source, s.Field):
+            case s.Name(text=name) | s.Field(name=s.Name(text=name)):
+                owner = choice.source.subject.span.text if isinstance(choice.source, s.Field) else None
+                found = [
+                    c for c in self.rules.of(s.Def) if short_name(c.path) == name and ("." in c.path) == bool(owner)
+                ]
+                # A seat's def speaks of "your" things, which fits only the mover's.
+                if len(found) == 1 and found[0].sentence and (owner == "me" or not found[0].path.startswith("seat.")):
+                    sentence = self._fill(found[0].sentence, found[0].span)
+                    return [f"is one of: {sentence[:1].lower()}{sentence[1:]}"]
+                if owner == "me":
                     return [f"is from your {spoken(name)}."]
         return ["is one of", _code(choice.source)]
 

@@ -86,7 +86,7 @@ class Scene:
         centre = row([self._lines(), self._middle()], 18).within(400, 150)
         if len(others) >= 3:
             left, *others, right = others
-            centre = row([self._place(left, 170), centre, self._place(right, 170)], 12)
+            centre = row([self._place(left, 200), centre, self._place(right, 200)], 12)
         top = flow([self._place(place, _TABLE_WIDTH / len(others)) for place in others], _TABLE_WIDTH, 10, 0)
         return column([top, centre, self._place(own)], 12).within(540, 0)
 
@@ -101,15 +101,16 @@ class Scene:
             for cell, name in enumerate(board.names)
             if (name in self.highlight if self.highlight else spots[cell] in self.tableau.recent)
         ]
-        body = drawing.ground(marks) + drawing.heat(self.heat.get(side, {}), 0.9) + drawing.rings(ringed)
+        heat, taken = self.heat.get(side, {}), {cell for mark in marks if mark.is_counter for cell in mark.cells}
+        body = drawing.ground(marks) + drawing.heat(heat, 0.85, taken) + drawing.rings(ringed)
         body += drawing.marks(marks, self.looks.colour)
         for cell, name in enumerate(board.names) if self.clickable else ():
-            tip = "\n".join(safe(line) for line in (name, *(self._tip(m) for m in marks if cell in m.cells)) if line)
+            heading = f"{name}: {heat[name]:.1%}" if name in heat else name
+            tip = "\n".join(safe(line) for line in (heading, *(self._tip(m) for m in marks if cell in m.cells)) if line)
             x, y = drawing.points[cell]
             target = tag("path", d=drawing.outline([cell]), class_="halo")
-            target += tag("circle", cx=x, cy=y, r=drawing.unit * 0.09, class_="dot")
-            is_taken = any(mark.is_counter and cell in mark.cells for mark in marks)
-            kind = "cell taken" if is_taken else "cell"
+            target += tag("circle", cx=x, cy=y + drawing.unit * 0.3 * bool(heat), r=drawing.unit * 0.08, class_="dot")
+            kind = "cell taken" if cell in taken else "cell"
             body += tag("g", tag("title", tip) + target, data_spot=spots[cell], class_=kind)
         return drawing.box(body)
 

@@ -179,9 +179,10 @@ class Tableau:
 
     @cached_property
     def recent(self) -> set[str]:
-        """The spots that the last turn touched."""
+        """The spots that the last turn touched, or just the last move while that turn goes on."""
         spots: set[str] = set()
-        for step in self.last_turn:
+        is_going_on = bool(self.last_turn) and self.last_turn[-1].seat == self.position.player
+        for step in self.last_turn[-1:] if is_going_on else self.last_turn:
             if step.move is None or step.seat is None or not step.move.arguments:
                 continue
             action = self.program.actions[step.move.code & ACTION_MASK]

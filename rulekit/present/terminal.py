@@ -145,7 +145,7 @@ class Terminal:
         near = legal or [guess for guess, refusal in refusals.items() if refusal and refusal.clause]
         if not near and (meant := suggest(arguments, self._commands)):
             raise RulekitError(f"That is no move and no command. {meant}")
-        return near[0] if len(near) == 1 else arguments
+        return near[0] if near else arguments
 
     def _moves(self, _: str) -> None:
         for _, alike in groupby(self.view.legal_moves(), lambda move: move.action):

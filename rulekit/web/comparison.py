@@ -62,6 +62,6 @@ class ComparisonRun:
             "running": running,
             "done": self._progress[0],
             "planned": self._progress[1],
-            "verdict": [line for part in result.verdict for line in part.sentences] if result else None,
+            "verdict": [[part.title, *part.sentences] for part in reversed(result.verdict)] if result else None,
             "error": self._error or ("" if running or result else "The comparison failed. See the server's terminal."),
         }

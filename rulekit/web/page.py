@@ -1,8 +1,10 @@
 """What the page is sent about the game. All of it comes from `Bench.position`, and so from one seat's view."""
 
+import os
 from functools import cached_property
 
 from rulekit.errors import RulekitError
+from rulekit.files import bundled
 from rulekit.play import Refusal, State
 from rulekit.present.deduction import Subject, chart_subjects, chart_values
 from rulekit.present.looks import spoken
@@ -10,6 +12,7 @@ from rulekit.present.narration import tell
 from rulekit.present.picking import Choosing, Picker
 from rulekit.present.scene import Heat, Scene
 from rulekit.present.tableau import Tableau, spot
+from rulekit.source import Span
 from rulekit.web.bench import Bench
 from rulekit.web.setup import Json, setup_json
 
@@ -129,7 +132,7 @@ class Table:
             "move": move,
             "message": refusal.message,
             "witness": [{"name": name, "text": text, "svg": self._pieces(text)} for name, text in refusal.witness],
-            "place": refusal.span and f"{refusal.clause} · {refusal.file}:{refusal.line}",
+            "place": refusal.span and f"{refusal.clause} · {_place(refusal.span)}",
             "excerpt": refusal.span and refusal.span.excerpt(),
         }
 
@@ -139,6 +142,11 @@ class Table:
             return self._scene[0].pieces_svg(self.bench.position.evaluate(text))
         except RulekitError:
             return None
+
+
+def _place(span: Span) -> str:
+    """A bundled file goes by its folder and its name, wherever rulekit is installed."""
+    return f"{span.source.path.removeprefix(str(bundled('variants')) + os.sep)}:{span.line}"
 
 
 def choosing_json(choosing: Choosing) -> Json:
@@ -159,7 +167,7 @@ def trace_json(state: State, number: int) -> Json:
             "depth": line.depth,
             "text": line.text,
             "sentence": line.clause and line.clause.sentence,
-            "place": line.clause and f"{line.clause.span.source.path}:{line.clause.span.line}",
+            "place": line.clause and _place(line.clause.span),
         }
         for line in step.trace()
     ]

@@ -49,3 +49,11 @@ def test_the_command_writes_html_for_an_html_file(run, tmp_path):
     assert run("rulebook", "connect-four", "--out", "rules.html") == (0, "")
     assert "<svg" in (tmp_path / "rules.html").read_text()
     assert run("rulebook", "connect-four")[1].startswith("# Connect Four\n")
+
+
+@pytest.mark.parametrize(
+    "rule", [entry for entry in bundled_files() if entry.kind == "rule"], ids=lambda rule: rule.name
+)
+def test_every_house_rule_leaves_a_mark(rule):
+    page = rulebook_markdown(rulekit.load(rule.amends, [rule.name], engine="interpreter"))
+    assert f" by {rule.name})" in page or "It removes" in page

@@ -53,8 +53,10 @@ export function drawComparison({ title, running, done, planned, verdict, error }
     running && make("progress", planned ? { value: done, max: planned } : {}),
     running && make("small", {}, planned ? `${done.toLocaleString()} of ${planned.toLocaleString()} games` : "Compiling…"),
     error && make("pre", { className: "bad" }, error),
-    verdict && make("div", { className: "verdict" }, verdict.map((sentence) => make("p", {}, sentence))),
+    verdict && make("div", { className: "verdict" }, verdict.map(([name, ...sentences]) =>
+      make("p", {}, make("b", {}, name), sentences.map((sentence) => make("div", {}, sentence))))),
     verdict && button("Read the report", showReport, "primary"));
+  $("#log").scrollTop = $("#log").scrollHeight;
 }
 
 $("#compare").onclick = () =>
