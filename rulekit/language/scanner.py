@@ -39,7 +39,7 @@ class Token(NamedTuple):
 
 
 class _Depth(NamedTuple):
-    """How far a line is indented. A full-width space is one space, but looks like two, and an author may mean either."""
+    """How far a line is indented. A full-width space is one space but looks like two, and may be meant either way."""
 
     plain: int
     seen: int

@@ -12,7 +12,7 @@ SAMPLES = Path(__file__).parent / "language-1"
 
 @pytest.mark.parametrize(
     ("name", "fingerprint", "moves", "winners"),
-    [("caravan.rk", "FP1", 0, ()), ("long-drought.toml", "FP2", 0, ())],
+    [("caravan.rk", "9ba395c75592383a", 24, (0,)), ("long-drought.toml", "d79ad22995e23e76", 32, (0,))],
 )
 @pytest.mark.parametrize("engine", ["interpreter", "native"])
 def test_a_sample_keeps_its_meaning(name, fingerprint, moves, winners, engine):
