@@ -20,9 +20,9 @@ TRUTHS = {
 # An action that is never legal leaves the game as it is, but changes how random moves are drawn. So the two variants
 # play different games, and differ by luck alone.
 PLACEBO = """rule placebo amends {game} "Adds a move that nobody can make."
-var placebo_key: 0..3 = 0
+var placebo_key: int = 0
 action placebo(n in 1..3) during {step} "Never legal.":
-  require ready "It is never ready.": n == placebo_key
+  require ready "It is never ready.": n * placebo_key > 1
   step reset: placebo_key = n
 """
 

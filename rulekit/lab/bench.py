@@ -4,9 +4,11 @@ A stint's tally depends on nothing but the stint. So the bench may size its batc
 simply starting again: each stint that it asks for is found in the journal, whole or in part.
 """
 
+import copy
+import gc
 import heapq
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from threading import Event
 from typing import TYPE_CHECKING, TypeAlias
@@ -28,6 +30,7 @@ BATCH_SECONDS = 0.4  # what a kill can lose, and how long a cancel can take
 BATCHES_A_SECOND = 40  # one thread takes them all in, so very many workers get longer ones
 BATCH_WORDS = 1 << 20  # of rows, which bounds the memory that a batch takes
 GROWTH = 16
+MOST_COMPILED, WAVE = 32, 16
 
 
 class Cancelled(RulekitError):
@@ -83,23 +86,36 @@ class Bench:
         for lane in lanes:
             lane.issued = lane.done
             self._done, self._planned = self._done + lane.done, self._planned + lane.stint.count
-        ready = sorted(
-            (lane.done / lane.stint.count, n) for n, lane in enumerate(lanes) if lane.done < lane.stint.count
-        )
+        self._tell()
+        games = list(dict.fromkeys(lane.game for lane in lanes if lane.done < lane.stint.count))
+        if len(games) <= MOST_COMPILED:
+            self._advance(lanes, {game: game for game in games})
+        else:
+            # Machine code takes megabytes and lives as long as its game, so a large sweep plays copies, in waves.
+            for start in range(0, len(games), WAVE):
+                self._advance(lanes, {game: copy.copy(game) for game in games[start : start + WAVE]})
+                gc.collect()
+        return [lane.tally for lane in lanes if lane.tally]
+
+    def _advance(self, lanes: Sequence[_Lane], games: Mapping[Game, Game]) -> None:
+        """Finish the lanes of these games, each on the game that stands in for it."""
+        ready: list[tuple[float, int]] = []
         running: dict[Future[Played], tuple[int, Stint]] = {}
 
         def offer(n: int) -> None:
             if lanes[n].issued < lanes[n].stint.count:
                 heapq.heappush(ready, (lanes[n].issued / lanes[n].stint.count, n))
 
-        self._tell()
+        for n in (n for n, lane in enumerate(lanes) if lane.game in games):
+            offer(n)
         while ready or running:
             check_cancel(self.cancel)
             slots = self.workers.slots
             while ready and len(running) < slots:
                 lane = lanes[n := heapq.heappop(ready)[1]]
                 batch = lane.next_batch(slots)
-                running[self.workers.submit(lane.game, batch if self.journal else evolve(batch, sheet=None))] = n, batch
+                batch = batch if self.journal else evolve(batch, sheet=None)
+                running[self.workers.submit(games[lane.game], batch)] = n, batch
                 if lane.size:  # a lane's first batch compiles the game, so it goes alone
                     offer(n)
             wait(running, 0.1, FIRST_COMPLETED)
@@ -109,7 +125,6 @@ class Bench:
                     offer(n)
                 lanes[n].resize(played, slots)
                 self._add(lanes[n], batch, played)
-        return [lane.tally for lane in lanes if lane.tally]
 
     def _add(self, lane: _Lane, batch: Stint, played: Played) -> None:
         lane.early[batch.first - lane.stint.first] = played

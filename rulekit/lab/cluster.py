@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from rulekit.errors import RulekitError, fault
 from rulekit.lab.stint import Played, Stint, play_stint
@@ -22,7 +23,7 @@ class Cluster(Workers):
         self._address, self._release = address, version("rulekit-games")
         self._client = _connect(address)
         self._executor = self._client.get_executor(pure=False)
-        self._pickles: dict[Game, bytes] = {}
+        self._pickles = WeakKeyDictionary[Game, bytes]()
         self._threads = 1
 
     @property

@@ -20,6 +20,13 @@ def test_one_param(dash):
     assert "Taking goal from 6 to 18\n" in str(result) and "Games are longer" in str(result)
 
 
+def test_a_large_sweep_in_waves(dash, monkeypatch):
+    together = rulekit.sweep(dash, {"goal": "6..18..6"}, **RANDOM)
+    monkeypatch.setattr("rulekit.lab.bench.MOST_COMPILED", 2)
+    monkeypatch.setattr("rulekit.lab.bench.WAVE", 2)
+    assert rulekit.sweep(dash, {"goal": "6..18..6"}, **RANDOM) == together
+
+
 def test_a_peak_between_the_ends(dash):
     assert "At 18 there is a peak in length: " in str(rulekit.sweep(dash, {"goal": [6, 18, 12]}, **RANDOM))
 
