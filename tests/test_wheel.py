@@ -37,6 +37,9 @@ def test_an_installed_wheel_runs_from_any_folder(tmp_path):
 
     wanted = [ROOT / "variants", ROOT / "rulekit"]
     files = {
-        path.relative_to(ROOT) for top in wanted for path in top.rglob("*") if path.is_file() and path.suffix != ".pyc"
+        path.relative_to(ROOT)
+        for top in wanted
+        for path in top.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
     }
     assert not {path for path in files if not (site / path).exists() and not (site / "rulekit" / path).exists()}
