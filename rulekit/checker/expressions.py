@@ -107,7 +107,7 @@ def _listed(expr: syntax.SetOf, scope: Scope, expected: Type | None) -> Value:
 def combined(operator: str, left: Value, right: Value, whole: syntax.Node, scope: Scope) -> Value:
     """Arithmetic, or its like on sets."""
     world, span = scope.world, whole.span
-    if left.is_number and operator in _ARITHMETIC:
+    if (left.is_number or (left.type is NOTHING and right.is_number)) and operator in _ARITHMETIC:
         if right.is_set and right.member.labels is None:
             raise mismatch(right, "a number", f"For a set of one number, write `{{{left.span.text[:30]}}}`.")
         a, c = number(left, world), number(right, world)

@@ -22,6 +22,7 @@ from rulekit.source import Span
 
 READABLE = (syntax.Param, syntax.Var, syntax.Zone, syntax.Def)
 WORDS = ("me", "true", "false", "none", "nobody", "winners", "stuck", "orthogonal")
+_ELSEWHERE = {"len": "size(s)", "count": "size(s)", "abs": "max(x, -x)", "range": "1..n", "choice": "random(s)"}
 Arguments = Sequence[syntax.Expr]
 
 
@@ -60,6 +61,9 @@ def resolve_name(name: syntax.Name, scope: Scope, expected: Type | None) -> Valu
         return found
     if name.text in BUILT_IN_TYPES:
         return _everything(world.kinds.named(name.text, span), scope, span)
+    if name.text == "it" and scope.place == "a secret":
+        hint = "A secret on a move or a report reads `me` and the arguments. Give it a clause of its own."
+        raise fault("`it` has a meaning only in a secret that covers nothing but fields.", span, hint)
     if name.text in ("it", "old"):
         where = "in a field, such as `def seat.fleet`" if name.text == "it" else "after `replace`"
         raise fault(f"`{name.text}` has a meaning only {where}.", span)
@@ -162,6 +166,10 @@ def resolve_field(field: syntax.Field, arguments: Arguments, scope: Scope, span:
             raise fault(
                 f"`{name}` belongs to the piece's kind.", field.name.span, f"Write `{subject.span.text}.kind.{name}`."
             )
+    for pieces in world.pieces.by_type.values():
+        if pieces.kinds is kind and world.symbols.find(f"{pieces.type.name}.{name}", span, READABLE):
+            hint = f"Go through the pieces, as in `x.{name} for x in {pieces.type.name} if x in {subject.span.text}`."
+            raise fault(f"`{name}` belongs to each {pieces.type.name}, not to its kind.", field.name.span, hint)
     known += [*built_in, *(column.name.text for column in columns)]
     raise world.symbols.unknown(f"{kind.name}.{name}", field.name.span, "field", known, "Its fields are")
 
@@ -208,6 +216,8 @@ def resolve_call(call: syntax.Call, scope: Scope, expected: Type | None) -> Valu
         return _read(clause, None, call.arguments, scope, call.span)
     if callee.text in BUILTINS:
         return BUILTINS[callee.text].apply(call, scope, expected)
+    if callee.text in _ELSEWHERE and not clause:
+        raise fault(f"There is no def `{callee.text}`.", callee.span, f"Write `{_ELSEWHERE[callee.text]}`.")
     known = [*BUILTINS, *world.symbols.visible(callee.span, (syntax.Def, syntax.Var, syntax.Zone, syntax.Table))]
     raise world.symbols.unknown(callee.text, callee.span, "def", known)
 

@@ -12,9 +12,9 @@ from rulekit.errors import LoadError, fault
 from rulekit.language import is_file_param, syntax
 from rulekit.program import abi
 from rulekit.program import build as b
-from rulekit.program.ir import Node
+from rulekit.program.ir import Node, Op
 from rulekit.program.model import Param
-from rulekit.program.types import BOOL, Scalar, SetType
+from rulekit.program.types import BOOL, INT, Scalar, SetType
 from rulekit.source import suggest
 
 if TYPE_CHECKING:
@@ -70,6 +70,10 @@ class Params:
         world, given = self.world, self.given.get(short_name(clause), {})
         subject = world.kinds.subject(clause)
         slot, locals_, default = slot_from(world, clause, [("it", subject)] if subject else [], "a param")
+        if None not in given and default.op is Op.CHECK and default.args[0].is_const and clause.value:
+            hint = f"A house rule can widen the range, as in `replace param {clause.path}: LOW..HIGH = …`."
+            value = INT.show(default.args[0].data)
+            raise fault(f"{value} cannot be `{clause.path}`, which is declared as `{slot}`.", clause.value.span, hint)
         if None in given:
             values = [self._outside(clause, slot, given[None])] * (subject.size if subject else 1)
         else:

@@ -54,7 +54,7 @@ class Statements:
 
     def block(self, statements: syntax.Block, scope: Scope) -> Scope:
         for statement in statements:
-            self.world.grow(4, statement.span)
+            self.world.grow(10, statement.span)
             if isinstance(statement, syntax.Let):
                 scope = scope.let(statement, lambda expr, s=scope: self.held(self.rolled(s, lambda s: s.value(expr))))  # type: ignore[misc]
                 continue
@@ -85,6 +85,8 @@ class Statements:
         target = scope.value(statement.target)
         if not (place := target.place):
             hint = "Only a var can: a param, a def, a `let` or a table stays as it is."
+            if target.span.text == "me":
+                hint = "To hand the go to another seat for the rest of this block, write `let me = …`."
             raise fault(f"{quoted(target.span)} cannot be changed.", target.span, hint)
         if place.store.zones:
             raise fault("A zone is changed by moving pieces.", target.span, f"Write `put … in {target.span.text}`.")

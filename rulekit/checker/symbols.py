@@ -11,6 +11,15 @@ from rulekit.source import Span, suggest
 
 Kinds = type[syntax.Clause] | tuple[type[syntax.Clause], ...]
 
+# For a clause of one kind that is used as another, what was probably meant.
+_INSTEAD = {
+    ("action", "value"): "To test whether it is legal, write `can {}`.",
+    ("report", "value"): "To act whenever it is made, add a step to it: `step {}.NAME: …`.",
+    ("step", "value"): "To run it, write `do {}`.",
+    ("report", "step"): "To make it, write `report {}`.",
+    ("step", "report"): "To run it, write `do {}`.",
+}
+
 
 class Symbols:
     def __init__(self, rules: Rules, *, editable: bool) -> None:
@@ -91,8 +100,7 @@ class Symbols:
             return fault(message, reader, hint, ("removed here", removal.span))
         for clause in self.clauses.get(path, ()):
             if self.rules.visible(clause.home, reader):
-                testing = isinstance(clause, syntax.Action) and what == "value"
-                advice = f"To test whether it is legal, write `can {name}`." if testing else None
+                advice = _INSTEAD.get((keyword(clause), what), "").format(name) or None
                 message = f"`{name}` is {with_article(keyword(clause))}, but {with_article(what)} is needed here."
                 return fault(message, reader, advice, ("declared here", clause.span))
         homes = [clause.home for clause in self.clauses.get(path, ())]

@@ -89,6 +89,8 @@ def quoted(span: Span) -> str:
 
 
 def mismatch(value: Value, wanted: str, hint: str | None = None) -> LoadError:
+    if value.member.name == "text":
+        hint = "Rows, cells and pieces are written without quotes. A text serves only in a look."
     return fault(f"{quoted(value.span)} is {describe(value.type)}, but {wanted} is needed here.", value.span, hint)
 
 

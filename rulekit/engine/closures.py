@@ -6,6 +6,7 @@ A frame is a list. Its first item is the state, and the rest are the locals of o
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableSequence
 from functools import lru_cache
 from itertools import combinations
+from operator import itemgetter
 from typing import Any
 
 from rulekit.program import abi
@@ -48,7 +49,7 @@ class Evaluator:
 
     def translate(self, function: Function) -> Callable[..., int]:
         translator = _Translator(self)
-        scope = {param: translator.reader(translator.slot(param)) for param in function.params}
+        scope = {param: itemgetter(translator.slot(param)) for param in function.params}
         body = translator.code(function.body, scope) if function.body else translator.procedure(function, scope)
         spare = [None] * (translator.slots - 1 - len(function.params))
         return lambda *arguments: body([*arguments, *spare])
@@ -68,10 +69,6 @@ class _Translator:
         if local:
             self.places[local] = self.slots - 1
         return self.slots - 1
-
-    @staticmethod
-    def reader(slot: int) -> Code:
-        return lambda frame: frame[slot]
 
     def code(self, node: Node, scope: Scope) -> Code:
         op, data = node.op, node.data
@@ -96,6 +93,8 @@ class _Translator:
                 return lambda frame: cases[index(frame)](frame)
             case Op.CALL:
                 callee = self.evaluator.function(data)
+                if len(args) == 1:
+                    return lambda frame: callee(frame[0], args[0](frame))
                 return lambda frame: callee(frame[0], *[arg(frame) for arg in args])
             case Op.KEYED:
                 return self.keyed(self.slot(data), *args)
@@ -108,7 +107,9 @@ class _Translator:
         compute, a = meaning(op, node.sort, node.args[0].sort, data), args[0]
         if len(args) == 1:
             return lambda frame: compute(a(frame))
-        b = args[1]
+        b, constant = args[1], node.args[1].data
+        if node.args[1].is_const:
+            return lambda frame: compute(a(frame), constant)
         return lambda frame: compute(a(frame), b(frame))
 
     def load(self, node: Node, address: Code) -> Code:
@@ -164,7 +165,7 @@ class _Translator:
                 frame[slot] = value(frame)
             return frame[slot]  # type: ignore[no-any-return]
 
-        body = self.code(node.args[1], {**scope, node.data: force if lazy else self.reader(slot)})
+        body = self.code(node.args[1], {**scope, node.data: force if lazy else itemgetter(slot)})
 
         def bound(frame: Frame) -> int:
             frame[slot] = None if lazy else value(frame)
@@ -174,7 +175,7 @@ class _Translator:
 
     def fold(self, node: Node, scope: Scope) -> Code:
         item, total = self.slot(), self.slot()
-        inner = {**scope, node.data.item: self.reader(item), node.data.total: self.reader(total)}
+        inner = {**scope, node.data.item: itemgetter(item), node.data.total: itemgetter(total)}
         initial, step, done = (
             self.code(node.args[0], scope),
             self.code(node.args[1], inner),
@@ -196,7 +197,7 @@ class _Translator:
         assigned = [
             i.local for block in function.blocks for i in block.instructions if isinstance(i, Assign) and i.local
         ]
-        scope = {**params, **{local: self.reader(self.slot(local)) for local in assigned}}
+        scope = {**params, **{local: itemgetter(self.slot(local)) for local in assigned}}
         variables = self.slots
         translated: dict[Block, tuple[list[Callable[[Frame], Any]], Code]] = {}
         for block in function.blocks:

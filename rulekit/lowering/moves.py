@@ -17,7 +17,7 @@ from rulekit.program.procedure import Procedure
 CODE = Sort(abi.ILLEGAL, 2**62)
 MOVE_COUNT = Sort(0, limits.LEGAL_MOVES)
 STUCK = Local("stuck", FLAG)
-_TRIES = 32
+_FEWEST_TRIES, _MOST_TRIES = 32, 8192
 
 
 @frozen
@@ -267,7 +267,7 @@ class Menu:
         starts = [b.FALSE]
         for plan in self.free:
             starts.append(b.add(starts[-1], plan.weight()))
-        loop = Loop(Local("try", Sort(0, _TRIES - 1)), Local("move", CODE), GENERAL_LOOP)
+        loop = Loop(Local("try", Sort(1, _MOST_TRIES)), Local("move", CODE), GENERAL_LOOP)
 
         def attempt(fresh: Node) -> Node:
             point = b.scale(fresh, starts[-1])
@@ -282,7 +282,7 @@ class Menu:
         if attempt(word).sort.low >= 0:
             return b.choose(b.less(0, starts[-1]), attempt(b.mix(word, 0)), nothing)
         step = b.bind(b.mix(word, b.ref(loop.item)), attempt, "word")
-        tries = b.fold(
-            Op.OVER_RANGE, loop, nothing, step, b.less(nothing, b.ref(loop.total)), b.FALSE, b.const(_TRIES - 1)
-        )
+        # Listing looks at every point of the boxes, so the larger they are, the longer it pays to go on trying.
+        patience = b.least(b.add(b.div(starts[-1], 4), _FEWEST_TRIES), _MOST_TRIES)
+        tries = b.fold(Op.OVER_RANGE, loop, nothing, step, b.less(nothing, b.ref(loop.total)), b.TRUE, patience)
         return b.choose(b.less(0, starts[-1]), tries, nothing)

@@ -9,13 +9,13 @@ from enum import Enum
 
 from attrs import evolve
 
+from rulekit.optimiser.keyed import keyed
 from rulekit.program import build as b
-from rulekit.program.ir import FOLDS, Function, Local, Loop, Node, Op, function, in_order, make, most_rounds
+from rulekit.program.ir import FOLDS, Function, Local, Loop, Node, Op, function, in_order, make, most_rounds, with_args
 from rulekit.program.procedure import rewritten
 
 _CHEAP = 24  # up to this cost, working a node out in vain beats testing whether it is needed
 _OUTLINED = 200  # a lazy value is written out at each use, so a larger one becomes a function
-_KEYED_COST, _KEYED_KEYS = 30, 256
 _UNMETERED_ROUNDS, _METERED_COST = 64, 20_000
 _BRANCHING = (Op.IF, Op.SWITCH, Op.KEYED)
 _Way = Enum("_Way", ["STRICT", "LAZY", "OUTLINED"])
@@ -28,15 +28,22 @@ class Scheduler:
     def function(self, original: Function) -> Function:
         if original not in self._functions:
             if original.body is None:
-                scheduled = rewritten(original, lambda node: self._scope(node, node.free))
+                scheduled = rewritten(original, self._statement)
             else:
                 params = frozenset(original.params)
-                body = self._scope(_keyed(original.body, params), params)
+                body = self._scope(keyed(original.body, params), params)
                 if body.cost > _METERED_COST:  # defs that each call the next twice can take for ever with no loop
                     body = b.spend(1 if body.loops else _METERED_COST // 10, body, 0)
                 scheduled = function(original.name, original.params, body, memo=original.memo)
             self._functions[original] = self._functions[scheduled] = scheduled
         return self._functions[original]
+
+    def _statement(self, node: Node) -> Node:
+        """A cache lasts for one call, so an expression that needs one becomes a function."""
+        if keyed(node, node.free) is not node:
+            params = in_order(node.free)
+            node = make(Op.CALL, tuple(map(b.ref, params)), node.sort, function("cached", params, node))
+        return self._scope(node, node.free)
 
     def _scope(self, root: Node, bound: frozenset[Local]) -> Node:
         """Bind here what depends only on `bound` and would otherwise be worked out more than once."""
@@ -52,7 +59,7 @@ class Scheduler:
                     params = in_order(node.free)
                     names[node] = make(Op.CALL, tuple(map(b.ref, params)), node.sort, function("shared", params, node))
                 else:
-                    names[node] = _with_args(node, [visit(arg) for arg in node.args])
+                    names[node] = with_args(node, [visit(arg) for arg in node.args])
                 if node in chosen:
                     values.append((local := Local("shared", node.sort, chosen[node] is not _Way.STRICT), names[node]))
                     names[node] = make(Op.LOCAL, (), local.sort, local)
@@ -71,7 +78,7 @@ class Scheduler:
             return node
         if node.op in _BRANCHING:
             branches = (self._scope(arg, bound) for arg in node.args[1:])
-            return _with_args(node, [self._inside(node.args[0], bound), *branches])
+            return with_args(node, [self._inside(node.args[0], bound), *branches])
         if node.op is Op.LET:
             local = evolve(node.data)
             body = self._scope(_renamed(node.args[1], {node.data: local}), bound | {local})
@@ -86,10 +93,6 @@ class Scheduler:
         return make(node.op, tuple(args), node.sort, self.function(node.data) if node.op is Op.CALL else node.data)
 
 
-def _with_args(node: Node, args: list[Node]) -> Node:
-    return make(node.op, tuple(args), node.sort, node.data)
-
-
 def _renamed(root: Node, names: dict[Local, Local]) -> Node:
     done: dict[Node, Node] = {}
 
@@ -100,7 +103,7 @@ def _renamed(root: Node, names: dict[Local, Local]) -> Node:
             return make(Op.LOCAL, (), node.sort, names[node.data])
         if node not in done:
             args = [arg if names.keys() & b.bound_in(node, n) else visit(arg) for n, arg in enumerate(node.args)]
-            done[node] = _with_args(node, args)
+            done[node] = with_args(node, args)
         return done[node]
 
     return visit(root)
@@ -152,41 +155,11 @@ def _users_first(root: Node) -> list[Node]:
     return list(reversed(order))
 
 
-def _keyed(root: Node, params: frozenset[Local]) -> Node:
-    """Cache a costly node by the one inner local that it depends on, where an outer loop brings that round again."""
-    done: dict[tuple[Node, bool, frozenset[Local]], Node] = {}
-    cells: dict[Node, Local] = {}
-
-    def visit(node: Node, looping: bool, recurring: frozenset[Local]) -> Node:
-        if node.cost < _KEYED_COST or node.op is Op.KEYED:
-            return node
-        varying = node.free - params
-        if not varying and not node.impure:
-            looping, recurring = False, frozenset()
-        if (key := (node, looping, recurring & varying)) not in done:
-            if len(varying) == 1 and varying <= recurring and not node.impure:
-                (local,) = varying
-                cell = cells.setdefault(node, Local("cached", node.sort))
-                done[key] = make(Op.KEYED, (b.sub(b.ref(local), local.sort.low), node), node.sort, cell)
-            else:
-                args = []
-                for position, arg in enumerate(node.args):
-                    opened = b.bound_in(node, position)
-                    again = {local for local in opened[:1] if looping and _is_key(local)}
-                    args.append(visit(arg, looping or len(opened) == 2, recurring.difference(opened) | again))
-                done[key] = _with_args(node, args)
-        return done[key]
-
-    return visit(root, False, frozenset()) if root.loops else root
-
-
-def _is_key(local: Local) -> bool:
-    return not local.sort.size and not local.sort.optional and 1 < local.sort.span <= _KEYED_KEYS
-
-
 def _metered(node: Node, loop: Loop, initial: Node, step: Node, done: Node, source: list[Node]) -> Node:
     """A fold that pays for its rounds: in advance if their number is known, else one by one. Short ones go free."""
     op, rounds = node.op, most_rounds(node.op, node.args[3:])
+    if op is Op.OVER_SET and source[0].is_const and (ends := b.member_sort(source[0].sort)).span == rounds:
+        op, source = Op.OVER_RANGE, [b.const(ends.low), b.const(ends.high)]  # counting is quicker than finding bits
 
     def folded(step: Node, *parts: Node) -> Node:
         return make(op, (initial, step, done, *parts), node.sort, loop)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Literal
 
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from rulekit.errors import RuleError
 from rulekit.play.notation import Move
@@ -18,6 +18,8 @@ from rulekit.source import Span, printable
 
 if TYPE_CHECKING:
     from rulekit.play.state import Step
+
+_RETRACED_ROUNDS = 200_000  # the interpreter is slow, and an error must be quick
 
 
 @frozen
@@ -156,6 +158,25 @@ def trace(step: "Step") -> list[TraceLine]:
         machine.run(abi.Entry.APPLY if step.move else abi.Entry.START, words, step.move.code if step.move else 0)
     catch_up()
     return lines
+
+
+def with_running_clauses(error: RuleError, last: "Step", move: Move | None, chance: list[str]) -> RuleError:
+    """A fault in a def that many clauses use says little by itself, so add the steps that led there."""
+    machine, running, (diagnostic,) = last.game.interpreter, list[Named](), error.diagnostics
+
+    def watch(kind: str, clause: Named) -> None:
+        if kind in ("action", "step"):
+            running.append(clause)
+        elif kind == "leave" and running:
+            running.pop()
+
+    load_tape(machine, last.stream, chance)
+    fuel, machine.fuel = machine.fuel, _RETRACED_ROUNDS
+    with machine.watched(watch):
+        machine.attempt(abi.Entry.APPLY if move else abi.Entry.START, last.words[:], move.code if move else 0)
+    machine.fuel, fault = fuel, diagnostic.span
+    elsewhere = [c for c in running[::-1] if not fault or (c.span.source, c.span.line) != (fault.source, fault.line)]
+    return RuleError(evolve(diagnostic, related=tuple((f"while `{c.name}` ran", c.span) for c in elsewhere[:3])))
 
 
 def _change(old: Reading, new: Reading) -> str:

@@ -59,7 +59,7 @@ class _Trial:
         blank = Step(game, None, None, None, blank_words(game.program.state_words), (), (abi.stream_key(0, 0, None), 0))
         self.state = State(advance(game.machine, blank, None, self.queue, spare=True))
         self.queue = unused_outcomes(game.machine, self.queue)
-        self.script = Script(game.compiled, reported=self.reported, refused=self.refused)
+        self.script = Script(game.compiled, reported=self.reported, refused=self.refused, ended=self.ended)
         self.remarks: list[str] = []
 
     def run(self, statement: syntax.Statement) -> None:
@@ -127,3 +127,8 @@ class _Trial:
         reason = self.state.why_not(move)
         self.remarks.append(f"`{move}` is refused: {reason}" if reason else f"`{move}` is legal.")
         return reason is not None and clause in (None, reason.clause)
+
+    def ended(self, name: str | None) -> bool:
+        ending = self.state.ending
+        self.remarks.append(f"The game ended by `{ending.name}`." if ending else "The game is not over.")
+        return ending is not None and name in (None, ending.name)

@@ -9,7 +9,7 @@ from attrs import define, evolve, field
 from rulekit.engine.machine import Machine, Words, blank_words
 from rulekit.errors import ChanceError, IllegalMove, MalformedMove, RuleError, RulekitError
 from rulekit.language import parse_statements
-from rulekit.play.explain import Refusal, TraceLine, refusal, trace
+from rulekit.play.explain import Refusal, TraceLine, refusal, trace, with_running_clauses
 from rulekit.play.notation import Move, Report
 from rulekit.play.position import Position
 from rulekit.play.tape import load_tape, unused_outcomes
@@ -195,6 +195,10 @@ def advance(machine: Machine, last: Step, move: Move | None, chance: Iterable[st
     words, outcomes = last.words[:], load_tape(machine, last.stream, chance)
     try:
         machine.run(Entry.APPLY if move else Entry.START, words, move.code if move else 0)
+    except RuleError as error:
+        if last.game.program.faults[machine.work[abi.ERROR] - 1].kind == "loop":
+            raise
+        raise with_running_clauses(error, last, move, outcomes) from None
     except ChanceError as error:
         at = machine.work[abi.TAPE_AT]
         raise ChanceError(f"Chance outcome {at}, {outcomes[at - 1][:80]!r}, is impossible: {error}") from None

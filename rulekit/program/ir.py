@@ -222,6 +222,11 @@ def make(op: Op, args: tuple[Node, ...], sort: Sort, data: Any = None) -> Node:
     return node
 
 
+def with_args(node: Node, args: Sequence[Node]) -> Node:
+    """The same operation on operands that have the same values, with no simplifying."""
+    return make(node.op, tuple(args), node.sort, node.data)
+
+
 def most_rounds(op: Op, source: Sequence[Node]) -> int:
     if op is Op.OVER_RANGE:
         return max(0, source[1].sort.high - source[0].sort.low + 1)

@@ -29,3 +29,11 @@ def _reported(use: Use) -> Value:
 def _refused(use: Use) -> Value:
     path = "".join(clause.span.text.split()) if (clause := use.optional(1)) else None
     return _answer(use, _text(use.arguments[0]), path)
+
+
+@builtin("ended(time_up)", 0, 1)
+def _ended(use: Use) -> Value:
+    symbols, name = use.scope.world.symbols, given.span.text if (given := use.optional(0)) else None
+    if given and name and not symbols.find(name, given.span, syntax.Ending):
+        raise symbols.unknown(name, given.span, "ending", symbols.visible(given.span, syntax.Ending), "The endings are")
+    return _answer(use, name)

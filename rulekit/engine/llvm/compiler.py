@@ -61,7 +61,7 @@ def _compiled(text: str, fast: bool) -> bytes:
         module.verify()
         if fast:
             tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-            tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+            tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = True
             builder = llvm.create_pass_builder(target, tuning)
             builder.getModulePassManager().run(module, builder)
         return bytes(target.emit_object(module))
