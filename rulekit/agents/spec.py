@@ -160,6 +160,6 @@ def styles(game: Game) -> tuple[str, ...]:
     """Different ways to play a game, to test a finding under: its default player first, and `random` last."""
     usual = _default_spec(game)
     others = [Spec("greedy", {"score": score.name}) for score in game.program.scores]
-    others.append(Spec("mcts" if usual.name == "monte-carlo" else "monte-carlo", {"budget": 100}))
+    others.append(Spec("mcts" if usual.name == "monte-carlo" else "monte-carlo"))
     unlike = [s for s in others if (s.name, s.options.get("score")) != (usual.name, usual.options.get("score"))]
     return tuple(dict.fromkeys(map(str, (usual, *unlike, Spec("random")))))
