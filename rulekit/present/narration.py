@@ -5,6 +5,7 @@ from itertools import groupby
 from attrs import frozen
 
 from rulekit.play import LogEntry, Report, Step
+from rulekit.play.notation import HIDDEN
 from rulekit.present.looks import Looks, short_name, spoken
 from rulekit.program.abi import ACTION_MASK
 
@@ -30,10 +31,11 @@ def tell(step: Step | LogEntry, looks: Looks) -> Told:
             news += [(_words(report, looks), event.sentence or "") for report in reports]
     if step.move is None or step.seat is None:
         return Told(None, "", "Set-up", "", tuple(news))
-    is_hidden = step.move.action == "?"
+    who = looks.seat_name(step.seat)
+    if step.move.action == HIDDEN:
+        return Told(step.seat, who, "moves unseen", "", tuple(news))
     action = looks.program.actions[step.move.code & ACTION_MASK]
-    words, sentence = ("moves unseen", "") if is_hidden else (spoken(str(step.move)), action.sentence or "")
-    return Told(step.seat, looks.seat_name(step.seat), words, sentence, tuple(news))
+    return Told(step.seat, who, spoken(str(step.move)), action.sentence or "", tuple(news))
 
 
 def _words(report: Report, looks: Looks) -> str:

@@ -173,12 +173,14 @@ class _Rulebook:
                 line: Line = ["Repeat while", _code(condition)] if condition else ["Repeat:"]
                 return _under(line, self._flow(statement.body, within))
             case s.For(loop=s.Loop(name=s.Name(text="me")) as loop):
-                limits = _limits(loop) if loop.source.span.text != "seat" or loop.condition else []
-                line = ["Each seat in turn, for", *limits] if limits and not is_worded else ["Each seat in turn:"]
-                return _under(line, self._flow(statement.body, within))
+                return _under(["Each seat in turn:"] if is_worded else _turns(loop), self._flow(statement.body, within))
             case s.For(loop=loop):
                 inner = self._flow(statement.body, within)
-                return inner if is_worded else _under(["For each", *_limits(loop)], inner)
+                return (
+                    inner
+                    if is_worded
+                    else _under(["For each", loop.name.text, "in", _code(loop.source), *_proviso(loop)], inner)
+                )
             case s.If():
                 tests: list[Line] = [["If", _code(test)] for test, _ in statement.branches]
                 blocks = [*(body for _, body in statement.branches), statement.otherwise]
@@ -291,8 +293,14 @@ def _under(line: Line, inner: list[Item]) -> list[Item]:
     return [Item(line, inner)] if inner else []
 
 
-def _limits(loop: s.Loop) -> Line:
-    return [Styled("code", " ".join(loop.span.text.removeprefix("for").split()))]
+def _turns(loop: s.Loop) -> Line:
+    if loop.source.span.text != "seat":
+        return ["In turn, each seat in", _code(loop.source), *_proviso(loop)]
+    return [f"Each seat in turn{',' if loop.condition else ':'}", *_proviso(loop)]
+
+
+def _proviso(loop: s.Loop) -> Line:
+    return ["if", _code(loop.condition)] if loop.condition else []
 
 
 def _input_name(given: s.Input) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import reduce
 from itertools import pairwise, zip_longest
 
 from rich.console import Console
@@ -9,9 +10,9 @@ from rich.text import Text
 
 from rulekit.geometry import Board
 from rulekit.play import Position
-from rulekit.present.colours import GOLD, blend, brightness, heat_colour, ink_on
+from rulekit.present.colours import GOLD, INK, blend, brightness, heat_colour, ink_on
 from rulekit.present.heat import shades
-from rulekit.present.looks import Placed, spoken
+from rulekit.present.looks import Placed, Style, spoken
 from rulekit.present.tableau import Face, Figure, Heap, Post, Tableau
 from rulekit.source import printable
 
@@ -123,20 +124,25 @@ def _seat(tableau: Tableau, seat: int) -> Text:
 def _cell(tableau: Tableau, marks: Sequence[Placed], chosen: bool) -> Text:
     fill = next((mark.style.fill for mark in reversed(marks) if mark.style.fill), None)
     fill = blend(fill or GOLD, GOLD, 0.7) if chosen else fill and blend(fill, "#ffffff", 0.45)
-    shown = [mark for mark in marks if mark.is_counter or mark.style.glyph or mark.style.label]
     cell = Text(_CHOSEN if chosen else "", f"{ink_on(fill)} on {fill}" if fill else "")
-    crowd = [mark for mark in shown if mark.is_counter] if shown and shown[-1].is_counter else shown[-1:]
-    for mark in crowd:
-        style, colour = mark.style, tableau.looks.colour(mark.style)
+    shown = [mark for mark in marks if mark.is_counter or mark.style.glyph or mark.style.label]
+    if shown and not shown[-1].is_counter:
+        printed = reduce(Style.under, (mark.style for mark in shown if not mark.is_counter))
+        cell.append(printable(f"{printed.glyph or ''}{printed.label or ''}"), _ink(printed.colour, fill))
+    for style in (mark.style for mark in shown if mark.is_counter and shown[-1].is_counter):
         is_told = style.owner is None or style.glyph == _sign(tableau, style.owner)
-        sign = "" if is_told else _sign(tableau, style.owner or 0)
-        words = f"{sign}{style.glyph or ''}{style.label or ''}" or "•"
-        if fill and colour:
-            colour = blend(colour, "#000000", 0.35) if brightness(colour) > 0.6 else colour
-        cell.append(printable(words), f"{(colour or '') if fill else _visible(colour)} {'dim' if style.dim else ''}")
+        words = f"{'' if is_told else _sign(tableau, style.owner or 0)}{style.glyph or ''}{style.label or ''}" or "o"
+        cell.append(printable(words), f"{_ink(tableau.looks.colour(style), fill)} {'dim' if style.dim else 'bold'}")
     if not cell.plain:
-        cell.append(_EMPTY, "dim")
+        cell.append(_EMPTY, blend(fill, ink_on(fill), 0.4) if fill else "dim")
     return cell
+
+
+def _ink(colour: str | None, fill: str | None) -> str:
+    """The colour, darkened until it stands out from the cell."""
+    if not (colour and fill):
+        return _visible(colour)
+    return colour if brightness(colour) < brightness(fill) - 0.15 else blend(colour, INK, 0.7)
 
 
 def _grid(board: Board, cells: Sequence[Text]) -> list[Text]:
@@ -151,6 +157,8 @@ def _grid(board: Board, cells: Sequence[Text]) -> list[Text]:
     slots = {(x, y * tall + (board.shape == "hex") * (x % 2)): c for (x, y), c in zip(board.places, cells, strict=True)}
     if board.shape == "graph":
         _link(board, slots, width)
+    elif board.shape == "hex":  # the lower half of each hex has just its colour
+        slots |= {(x, y + 1): Text("", cell.style) for (x, y), cell in slots.items() if y + 1 < 2 * board.height}
     margin = len(str(board.height)) + 1
     heading = (_fit(Text(letters.get(x, "")), width) for x in range(board.width))
     lines = [Text(" " * margin, "dim") + Text().join(heading)]

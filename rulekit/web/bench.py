@@ -183,7 +183,9 @@ class Bench:
         self.comparison = ComparisonRun(self.playing.game, agent, games)
 
     def _own_games(self) -> list[str]:
-        return [word for word, entry in self.shelf.own.items() if entry.kind == "game"]
+        """Those in the folder itself, and not further down."""
+        games = (word for word, entry in self.shelf.own.items() if entry.kind == "game")
+        return [word for word in games if Path(word).parent.resolve() == self.shelf.folder]
 
     def _respelled(self, variant: Variant) -> Variant:
         word = self.shelf.word_for

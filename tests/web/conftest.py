@@ -111,7 +111,7 @@ class Screen:
 @pytest.fixture
 def screen(browser, open_bench):
     page, faults, running = browser.new_page(viewport={"width": 1300, "height": 850}), [], []
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(120_000)  # with a cold cache, the agents are compiled first
     page.on("pageerror", faults.append)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
 

@@ -3,7 +3,7 @@
 import pytest
 
 MARKUP = "<img src=x onerror=alert(1)> <b>bold</b> & co"
-PATIENCE = 20_000
+PATIENCE = 120_000
 
 
 @pytest.fixture
@@ -44,8 +44,9 @@ def test_kaisen_against_an_agent(screen, expect):
 
 
 def test_battleship_pass_and_play(screen, expect):
-    table = screen("battleship")
-    for row in range(1, 6):
+    smaller = "carriers=1,battleships=0,cruisers=0,submarines=0,destroyers=1"
+    table = screen(f"battleship+duplicate-units:{smaller}")
+    for row in (1, 5):
         for seat in (0, 1):
             table.click(f"cell:A{row}@{seat}", f"cell:B{row}@{seat}")
             table.press(f"Pass to Seat {1 - seat}")
@@ -56,6 +57,7 @@ def test_battleship_pass_and_play(screen, expect):
     assert all(spot.endswith("@1") for spot in table.lit)
     table.click("cell:A5@1")
     expect(table.page.locator("#log")).to_contain_text("hit A5 A ship is on this cell.")
+    expect(table.page.locator("#log")).to_contain_text("place destroyer ? ?")
 
 
 def test_battle_line_and_a_refused_claim(screen, expect):

@@ -185,3 +185,19 @@ def test_a_busy_port_is_a_plain_error():
         assert host == "127.0.0.1"
         with pytest.raises(RulekitError, match=f"Cannot listen on port {port}"):
             app.listen(port)
+
+
+def test_a_move_that_is_hidden_altogether_is_told_as_such(api, folder):
+    (folder / "shy.rk").write_text('rule shy amends pig "Shy."\nsecret unseen "Unseen.": hold seen by me\n')
+    bench = api("pig+./shy.rk")
+    bench.play("hold")
+    bench.do("sit", seat=1)
+    assert bench.page["table"]["log"][-1]["move"] == "moves unseen"
+
+
+def test_with_no_variant_it_opens_a_game_of_the_folder_itself(api, folder):
+    (folder / "drafts").mkdir()
+    (folder / "drafts" / "old.rk").write_text('game old "Old."\nuse pig\n')
+    assert api(None).page["setup"]["game"] == "kaisen"
+    (folder / "own.rk").write_text('game own "Own."\nuse pig\n')
+    assert api(None).page["setup"]["game"] == "./own.rk"

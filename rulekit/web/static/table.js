@@ -27,8 +27,9 @@ function answered({ choosing: next, refusal }) {
 }
 
 function showRefusal({ move, message, witness, place, excerpt }) {
-  const shown = witness.map(({ name, text, svg }) =>
-    make("div", { className: "witness" }, `It fails for ${name} = ${text}`, svg && picture(svg)));
+  const values = witness.map(({ name, text }) => `${name} = ${text}`).join(", ");
+  const pictures = witness.map(({ svg }) => svg && picture(svg));
+  const shown = values && make("div", { className: "witness" }, `It fails for ${values}.`, pictures);
   fill("#message", make("div", { className: "note refusal" },
     make("div", {}, move && make("b", {}, `${move}: `), message),
     shown,
