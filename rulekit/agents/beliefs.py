@@ -26,6 +26,11 @@ _MOST_WORLDS = 1_000_000
 _POPULATION = 512  # more are drawn in turns
 
 
+def is_foggy(program: Program) -> bool:
+    """Whether a seat can miss a whole move, and not just an argument."""
+    return any(action.secret for action in program.actions)
+
+
 def new_belief(engine: structs.Engine, program: Program, seat: int, size: int) -> structs.Belief:
     """A belief of so many worlds, with an empty log."""
     words, cards = program.state_words, engine.rules.card_count
@@ -41,7 +46,7 @@ def new_belief(engine: structs.Engine, program: Program, seat: int, size: int) -
         log=log,
         worlds=worlds,
         size=size,
-        patience=_PATIENCE_IN_FOG if any(action.secret for action in program.actions) else _PATIENCE,
+        patience=_PATIENCE_IN_FOG if is_foggy(program) else _PATIENCE,
         most_choices=most_choices,
         shown=Words.zeros(cards),
         traced=worlds[size],

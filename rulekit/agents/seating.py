@@ -17,8 +17,8 @@ from rulekit.program.model import Program
 USUAL_EFFORT = 20_000  # simulated moves for a decision, when no budget is given
 LONGEST_PLAYOUT = 2_000
 _SCORED_DEPTH = 10  # when a score is named, and no depth
-_LUCKY_SAMPLES = 8  # for `greedy`, in a game with chance but no secrets
-_OPEN_WORLDS = 4  # likewise: such a game can still keep a roll to itself for a while
+_FEW_WORLDS = 8  # where only chance is unknown, or where worlds are dear because whole moves are hidden
+_OPEN_WORLDS = 4  # kept in a game without secrets, which can still keep a roll to itself for a while
 _MOST_EDGES = 1 << 21  # 100 MB; a tree that fills them stops growing
 
 
@@ -30,7 +30,9 @@ def seat_player(player: structs.Player, game: Game, spec: Spec, *, keeps_log: bo
     depth = 0 if is_greedy else spec.number("depth", LONGEST_PLAYOUT if score < 0 else _SCORED_DEPTH)
     entries = [Entry.APPLY, Entry.LIST, Entry.LEGAL, Entry.SCORE, Entry.PAYOFF, *[Entry.PLAYOUT] * (depth > 0)]
     engine, machine = new_engine(game, (*entries, *(beliefs.ENTRIES if keeps_log else ())))
-    worlds = spec.number("worlds", beliefs.USUAL_WORLDS if program.has_secrets else _LUCKY_SAMPLES)
+    worlds = spec.number(
+        "worlds", beliefs.USUAL_WORLDS if program.has_secrets and not beliefs.is_foggy(program) else _FEW_WORLDS
+    )
     player.update(
         engine=engine,
         score=score,

@@ -79,7 +79,7 @@ def _descend(chart: Chart) -> bool:
         if choice.kind == MOVE:
             before = belief.trail + choice.step * belief.engine.rules.state_words
             level.total = fitting_moves(belief, belief.log.notes[choice.step], before)
-        if level.tried >= MOST_TRIED:
+        if level.tried >= MOST_TRIED or not level.total:
             return False
         chart.tried[level.tried] = choice.value
         path.count += 1

@@ -204,7 +204,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
     def on_start(self, _: Any) -> None:
         if not self.given and sys.stderr:
-            print("rulekit: compiling the computer players. This takes some seconds, once.", file=sys.stderr)
+            print("rulekit: compiling the computer players. This takes some seconds, and is cached.", file=sys.stderr)
         _Notice.given = True
 
     def on_end(self, _: Any) -> None:

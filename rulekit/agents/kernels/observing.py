@@ -2,9 +2,19 @@
 
 from rulekit.agents.kernels.jit import compiled, copy, count_bits, mix, run
 from rulekit.agents.kernels.memory import Words
-from rulekit.agents.kernels.structs import Engine, Log
+from rulekit.agents.kernels.structs import Engine, Field, Log, Note
 from rulekit.program import abi
 from rulekit.program.abi import Entry
+
+
+@compiled
+def read_field(field: Field, code: int) -> int:
+    return (code >> field.shift & field.mask) + field.low
+
+
+@compiled
+def is_seen(field: Field, note: Note) -> bool:
+    return note.seen >> field.shift & 1 != 0
 
 
 @compiled

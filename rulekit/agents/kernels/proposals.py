@@ -4,7 +4,8 @@ from typing import Final
 
 from rulekit.agents.kernels.jit import compiled
 from rulekit.agents.kernels.mismatch import roll
-from rulekit.agents.kernels.structs import FREE, MOVE, Belief, Choice, Note, World
+from rulekit.agents.kernels.observing import is_seen, read_field
+from rulekit.agents.kernels.structs import FREE, MOVE, Belief, Choice, Field, Note, World
 from rulekit.program import abi
 
 _TRIES: Final = 8  # to find a partner for a swap
@@ -17,6 +18,12 @@ def first_choice(world: World, step: int) -> int:
     while n and world.choices[n - 1].step >= step:
         n -= 1
     return n
+
+
+@compiled
+def _write_field(field: Field, choice: Choice, value: int) -> None:
+    """A value that does not fit wraps round. The replay finds out whether the move is legal."""
+    choice.value ^= ((choice.value >> field.shift ^ value - field.low) & field.mask) << field.shift
 
 
 @compiled
@@ -42,9 +49,9 @@ def _relabel(belief: Belief, world: World, first: int) -> None:
             action = rules.actions[choice.value & abi.ACTION_MASK]
             for k in range(action.field_count):
                 field = action.fields[k]
-                if field.is_card and not belief.log.notes[choice.step].seen >> field.shift & 1:
-                    old = choice.value >> field.shift & field.mask
-                    choice.value ^= ((old ^ names[old + field.low] - field.low) & field.mask) << field.shift
+                card = read_field(field, choice.value)
+                if field.is_card and card < rules.card_count and not is_seen(field, belief.log.notes[choice.step]):
+                    _write_field(field, choice, names[card])
     for card in range(rules.card_count):
         names[card] = card
 
@@ -98,14 +105,13 @@ def _swap(belief: Belief, world: World, first: int, end: int, choice: Choice) ->
 def _nudge(belief: Belief, choice: Choice) -> None:
     """Change one hidden argument of a move by a little. On a board, that is a few cells along a row or a column."""
     rules = belief.engine.rules
-    action, seen = rules.actions[choice.value & abi.ACTION_MASK], belief.log.notes[choice.step].seen
+    action, note = rules.actions[choice.value & abi.ACTION_MASK], belief.log.notes[choice.step]
     for _ in range(_TRIES if action.field_count else 0):
         field = action.fields[roll(belief, action.field_count)]
-        if field.mask and not seen >> field.shift & 1:
+        if field.mask and not is_seen(field, note):
             stride = rules.row_length if field.is_cell and roll(belief, 2) else 1
-            old = choice.value >> field.shift & field.mask
-            new = old + (1 + roll(belief, 1 + roll(belief, 3))) * (stride if roll(belief, 2) else -stride)
-            choice.value ^= ((old ^ new) & field.mask) << field.shift
+            change = (1 + roll(belief, 1 + roll(belief, 3))) * (stride if roll(belief, 2) else -stride)
+            _write_field(field, choice, read_field(field, choice.value) + change)
             return
 
 
@@ -149,9 +155,9 @@ def _is_named(belief: Belief, choice: Choice, fault: Note) -> bool:
     action, heard = rules.actions[note.code & abi.ACTION_MASK], belief.log.words + (fault.sight + rules.sight_words)
     for n in range(action.field_count):
         field, at = action.fields[n], 0
-        while at < fault.heard_words and note.seen >> field.shift & 1:
+        while at < fault.heard_words and is_seen(field, note):
             words = rules.events[heard[at]].words
-            if words > 2 and heard[at + 2] == (note.code >> field.shift & field.mask) + field.low:
+            if words > 2 and heard[at + 2] == read_field(field, note.code):
                 return True
             at += words
     return False
@@ -164,27 +170,47 @@ def aim(belief: Belief, world: World, first: int, end: int) -> bool:
     action = rules.actions[note.code & abi.ACTION_MASK]
     for n in range(action.field_count if world.fault else 0):
         field = action.fields[n]
-        if field.is_cell and note.seen >> field.shift & 1:
-            target = (note.code >> field.shift & field.mask) + field.low
+        if field.is_cell and is_seen(field, note):
+            target = read_field(field, note.code)
     choice = world.choices[_pick(belief, first, end)]
     for _ in range(_TRIES if target >= 0 and roll(belief, 2) else 0):
         if not _is_named(belief, choice, note):
             choice = world.choices[_pick(belief, first, end)]
     if target < 0 or choice.kind != MOVE or choice.value == FREE:
         return False
-    action, seen, aimed = rules.actions[choice.value & abi.ACTION_MASK], belief.log.notes[choice.step].seen, False
+    action, aimed = rules.actions[choice.value & abi.ACTION_MASK], False
     for n in range(action.field_count):
         field = action.fields[n]
-        if not seen >> field.shift & 1:
+        if not is_seen(field, belief.log.notes[choice.step]):
             stride = (rules.row_length if roll(belief, 2) else 1) * (1 if roll(belief, 2) else -1)
-            new = target - field.low + stride * roll(belief, 1 + roll(belief, 6))
-            new = new if field.is_cell else roll(belief, field.mask + 1)
-            choice.value ^= ((choice.value >> field.shift ^ new) & field.mask) << field.shift
+            nearby = target + stride * roll(belief, 1 + roll(belief, 6))
+            _write_field(field, choice, nearby if field.is_cell else roll(belief, field.mask + 1))
             aimed |= field.is_cell
     other = world.choices[_pick(belief, first, end)]
     if aimed and other.kind == MOVE and other.step < choice.step and roll(belief, 2):  # it may be in the way
         other.value = FREE
     return aimed
+
+
+@compiled
+def imitate(belief: Belief, world: World, first: int, end: int) -> bool:
+    """Make a wholly hidden move like another of its seat's: a unit that came into view has mostly been marching."""
+    for _ in range(_TRIES):
+        choice = world.choices[_pick(belief, first, end)]
+        note, model = belief.log.notes[choice.step], belief.log.notes[world.fault]
+        if choice.kind != MOVE or note.seen:
+            continue
+        code, other = model.code, world.choices[_pick(belief, first, end)]
+        if model.seen != -1 or model.mover != note.mover or not roll(belief, 4):
+            code = other.value if other.kind == MOVE else FREE
+        action = belief.engine.rules.actions[code & abi.ACTION_MASK if code != FREE else 0]
+        if code != FREE and action.field_count and roll(belief, 3):
+            last = action.fields[action.field_count - 1]
+            code ^= roll(belief, last.mask + 1) << last.shift
+        if code != FREE:
+            choice.value = code
+            return True
+    return False
 
 
 @compiled
@@ -208,18 +234,19 @@ def follow_hint(belief: Belief, world: World, first: int, end: int) -> bool:
     is_card = 0 <= want < rules.card_count
     for _ in range(4 * _TRIES if have == FREE else 0):  # a card was played that was not held: try any other for it
         choice = world.choices[first + roll(belief, end - first)]
-        if choice.kind == rules.card_chance and is_card:
-            if not belief.shown[choice.value] and rules.decks[choice.value] == rules.decks[want]:
-                have = choice.value
-                break
-        elif choice.kind != MOVE:
+        suits = choice.kind != MOVE and choice.value != FREE
+        if suits and choice.kind == rules.card_chance:
+            suits = is_card and not belief.shown[choice.value] and rules.decks[choice.value] == rules.decks[want]
+        if suits:
             have = choice.value
             break
-    index = _holder(belief, world, first, end, have, 1 << roll(belief, 4))
+    index = _holder(belief, world, first, end, have, 1 << roll(belief, 4)) if have != FREE else -1
     if index < 0:
         return False
     choice = world.choices[index]
-    if choice.kind == rules.card_chance and is_card:
+    if choice.kind == rules.card_chance:
+        if not is_card:  # the hint is about something else, which happens to have a card's number
+            return False
         rival = _holder(belief, world, first, end, want, 1)
         start = rival if 0 <= rival < index and roll(belief, 8) else index
         belief.relabelling[have], belief.relabelling[want] = want, have

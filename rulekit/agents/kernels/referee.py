@@ -5,7 +5,7 @@ from typing import Final
 from rulekit import limits
 from rulekit.agents.kernels.jit import below, call, clear, compiled, copy, count_bits, kernel, mix, run
 from rulekit.agents.kernels.memory import Words
-from rulekit.agents.kernels.observing import menu_hash, write_note
+from rulekit.agents.kernels.observing import menu_hash, read_field, write_note
 from rulekit.agents.kernels.structs import DETAIL_HEADER, Match, Player
 from rulekit.program import abi
 from rulekit.program.abi import Entry
@@ -94,7 +94,7 @@ def _watch_move(match: Match, details: Words, code: int) -> None:
     for n in range(action.field_count):
         field = action.fields[n]
         if field.is_cell:
-            uses[(code >> field.shift & field.mask) + field.low] += 1
+            uses[read_field(field, code)] += 1
 
 
 @compiled

@@ -5,7 +5,7 @@ from typing import Final
 from rulekit.agents.kernels.jit import compiled, copy, lowest_bit, mix, run
 from rulekit.agents.kernels.memory import Words, fields_of
 from rulekit.agents.kernels.mismatch import WRONG, events_cost, offers_menu, roll, sight_cost
-from rulekit.agents.kernels.observing import seen_bits
+from rulekit.agents.kernels.observing import is_seen, read_field, seen_bits
 from rulekit.agents.kernels.structs import FREE, MOVE, NOT_CHANCE, Belief, Choice, Note, World
 from rulekit.program import abi
 from rulekit.program.abi import Entry
@@ -134,8 +134,8 @@ def _play_step(belief: Belief, step: int, given: Choice, count: int, limit: int,
         action = engine.rules.actions[note.code & abi.ACTION_MASK]
         for n in range(action.field_count):
             field = action.fields[n]
-            if field.is_card and note.seen >> field.shift & 1:
-                mark.want = (note.code >> field.shift & field.mask) + field.low
+            if field.is_card and is_seen(field, note):
+                mark.want = read_field(field, note.code)
         code, cost = _stand_in(belief, note, before) if lenient and limit >= WRONG else abi.ILLEGAL, WRONG
         if code < 0:
             return _STUCK

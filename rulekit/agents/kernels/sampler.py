@@ -11,7 +11,8 @@ from typing import Final
 
 from rulekit.agents.kernels.jit import clear, compiled, copy, kernel, lowest_bit
 from rulekit.agents.kernels.mismatch import WRONG, offers_menu, roll
-from rulekit.agents.kernels.proposals import aim, first_choice, follow_hint, propose
+from rulekit.agents.kernels.observing import is_seen, read_field
+from rulekit.agents.kernels.proposals import aim, first_choice, follow_hint, imitate, propose
 from rulekit.agents.kernels.replay import ANY_COST, CHOICE_WORDS, adopt, copy_world, replay
 from rulekit.agents.kernels.structs import MOVE, Belief, World
 from rulekit.program import abi
@@ -19,7 +20,13 @@ from rulekit.program import abi
 _REFILL_PROPOSALS: Final = 4
 _STIR_PROPOSALS: Final = 16
 _FIRST_ATTEMPT: Final = 200  # proposals; each later attempt has a quarter more
-_TEMPERATURES: Final = (0.0, 0.6 * WRONG, 0.3 * WRONG, 1.0 * WRONG, 0.45 * WRONG)  # at which the attempts start, in turn
+_TEMPERATURES: Final = (
+    0.0,
+    0.6 * WRONG,
+    0.3 * WRONG,
+    1.0 * WRONG,
+    0.45 * WRONG,
+)  # at which the attempts start, in turn
 _FINE: Final = 1 << 30
 
 
@@ -37,7 +44,7 @@ def _climb(belief: Belief, world: World, steps: int, horizon: int, proposals: in
         copy_world(belief, draft, world)
         guided = roll(belief, 3) > 0 and follow_hint(belief, draft, first, end)
         if not guided and roll(belief, 3) == 0:
-            guided = aim(belief, draft, first, end)
+            guided = imitate(belief, draft, first, end) or aim(belief, draft, first, end)
         if not guided:
             if roll(belief, 16):
                 propose(belief, draft, first, end)
@@ -153,8 +160,8 @@ def _note_cards(belief: Belief, step: int) -> None:
     action = rules.actions[note.code & abi.ACTION_MASK]
     for n in range(action.field_count if step and step != belief.horizon else 0):
         field = action.fields[n]
-        if field.is_card and note.seen >> field.shift & 1:
-            belief.shown[(note.code >> field.shift & field.mask) + field.low] = 1
+        if field.is_card and is_seen(field, note):
+            belief.shown[read_field(field, note.code)] = 1
     for n in range(rules.sight_words if rules.card_count else 0):
         cards = belief.log.words[note.sight + n] if rules.slots[n].shows_cards else 0
         while cards:

@@ -17,7 +17,8 @@ from rulekit.agents.kernels.structs import DEEPEST, Node, Player
 from rulekit.program import abi
 from rulekit.program.abi import Entry
 
-_EXPLORATION: Final = 0.55  # times the range of the values
+_EXPLORATION: Final = 0.5  # times the range of the values
+_FEW_MOVES: Final = 32
 _FULL: Final = 0  # no node, since nothing leads back to the root
 
 
@@ -33,6 +34,23 @@ def _grow(player: Player, key: int, mover: int, codes: Words, count: int) -> int
     player.edge_count += count
     player.node_count += 1
     return player.node_count - 1
+
+
+@compiled
+def _grow_position(player: Player, codes: Words, count: int) -> int:
+    """A node for `player.state`. If a move wins at once, and there are few to look through, it is the only one."""
+    engine, after, mover = player.engine, player.before, player.state[abi.PLAYER]
+    index = _grow(player, 0, mover, codes, count)
+    node = player.nodes[index]
+    for n in range(count if count <= _FEW_MOVES and index != _FULL else 0):
+        code = player.edges[node.edges + n].code
+        copy(after, player.state, engine.rules.state_words)
+        player.spent += 0 if player.budget else 1
+        over = run(engine, Entry.APPLY, after, code, 0) != abi.FAILED and after[abi.PLAYER] < 0
+        if over and run(engine, Entry.PAYOFF, after, mover, 0) >= engine.rules.best_payoff:
+            node.count, player.edges[node.edges].code = 1, code
+            break
+    return index
 
 
 @compiled
@@ -170,7 +188,7 @@ def _trial(player: Player) -> int:
             if count < 0:
                 return abi.FAILED
             if engine.rules.certain:
-                at = edge.child = _grow(player, 0, state[abi.PLAYER], engine.work + abi.MOVES, count)
+                at = edge.child = _grow_position(player, engine.work + abi.MOVES, count)
             else:
                 at = _information_set(player, count)
         if at == _FULL:
