@@ -26,12 +26,12 @@ from rulekit.program.types import Type
 from rulekit.source import Span
 
 _STACK_FRAMES = 12_000  # every pass recurses over expressions, and defs nest inside one another
+_building = threading.RLock()  # equal nodes must be one object, across all games and threads
 
 
 class Compiled:
     def __init__(self, rules: Rules, params: Mapping[str, Any], *, editable: bool = False) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
-        self._lock = threading.RLock()
         self._made: dict[object, Function] = {}
         self.world = world = World(rules, editable=editable)
         with self._checking():
@@ -44,7 +44,7 @@ class Compiled:
     def _checking(self) -> Iterator[None]:
         """Raise all the faults that are found inside, in the order of the files and their lines."""
         world = self.world
-        with self._lock:
+        with _building:
             world.size = 0
             with suppress(TooMuch), world.recovering():
                 try:

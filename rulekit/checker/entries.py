@@ -45,7 +45,9 @@ class Entries:
         message = f"This decision has more than the limit of {limits.LEGAL_MOVES:,} legal moves."
         hint = "Split the move into two decisions."
         self.too_many = [world.fault(message, site.span, hint) for site in course.sites]
-        self._menus: dict[tuple[object, ...], Menu] = {}
+        self._known_menus: dict[tuple[object, ...], Menu] = {}
+        # Made now, so that the move which a random word draws never depends on what happened to be compiled first.
+        self.menus = [self._menu(site) for site in course.sites]
         self.makers: dict[Entry, Callable[[], Function]] = {
             Entry.START: lambda: self.start,
             Entry.APPLY: lambda: self.apply,
@@ -66,18 +68,17 @@ class Entries:
         for guarded in site.offered:
             known = guarded.context(self.loads[n][self.me], site.inputs)
             if STUCK in guarded.guard.free:
-                known[STUCK] = b.substitute(self.menu(n).stuck, {self.me: self.loads[n][self.me]})
+                known[STUCK] = b.substitute(self.menus[n].stuck, {self.me: self.loads[n][self.me]})
             tests = (Test(t.name, t.sentence, t.span, b.substitute(t.holds, known), t.argument) for t in guarded.tests)
             offers.append(Offer(guarded.guard.action, tuple(c.local for c in guarded.guard.choices), tuple(tests)))
         return Ask(named.name, named.sentence, named.span, tuple(offers), self.course.frames[n])
 
-    def menu(self, n: int) -> Menu:
-        site = self.course.sites[n]
+    def _menu(self, site: Site) -> Menu:
         guards = [guarded.guard.given(guarded.context(b.ref(self.me), site.inputs)) for guarded in site.offered]
         key = tuple((guard.action, guard.conditions, *(choice.source for choice in guard.choices)) for guard in guards)
-        if key not in self._menus:
-            self._menus[key] = Menu(guards, self.world.optimiser)
-        return self._menus[key]
+        if key not in self._known_menus:
+            self._known_menus[key] = Menu(guards, self.world.optimiser)
+        return self._known_menus[key]
 
     def _at_each_ask(self, p: Procedure) -> Iterator[int]:
         return cases(p, b.sub(b.load(abi.ASK, Sort(0, len(self.loads)), abi.ASK), 1), len(self.loads))
@@ -105,7 +106,7 @@ class Entries:
         p, _, _ = entry("list")
         p.poke(abi.MOVE_COUNT, 0)
         for n in self._at_each_ask(p):
-            p.run(self._called(n, self.menu(n).listing(offering(self.too_many[n])), {}))
+            p.run(self._called(n, self.menus[n].listing(offering(self.too_many[n])), {}))
             with p.when(b.equal(b.peek(abi.MOVE_COUNT), 0)):
                 p.run(b.fail(self.no_move[n], detail=self.loads[n][self.me]))
         return p.finish(b.peek(abi.MOVE_COUNT, MOVE_COUNT))
@@ -115,7 +116,7 @@ class Entries:
         code = Local("code", Sort(0, CODE.high))
         with p.when(b.within(word, 0, CODE.high)):
             for n in self._at_each_ask(p):
-                p.leave(self._called(n, self.menu(n).resolution(b.ref(code)), {code: b.clamp(word, 0, CODE.high)}))
+                p.leave(self._called(n, self.menus[n].resolution(b.ref(code)), {code: b.clamp(word, 0, CODE.high)}))
         return p.finish(abi.ILLEGAL)
 
     @cached_property
@@ -123,7 +124,7 @@ class Entries:
         p, given, _ = entry("draw")
         word = Local("word", WORD)
         for n in self._at_each_ask(p):
-            code = p.let(self._called(n, self.menu(n).draw(b.ref(word)), {word: given}))
+            code = p.let(self._called(n, self.menus[n].draw(b.ref(word)), {word: given}))
             with p.when(b.less(abi.ILLEGAL, code)):
                 p.leave(code)
         count = p.let(b.call(self.listing, 0, 0))

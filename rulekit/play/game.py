@@ -5,6 +5,7 @@ import secrets
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 from rulekit.checker import Compiled
@@ -54,9 +55,11 @@ class Game:
         Chance takes the outcomes in `chance` first. It then follows the stream of game `number` in a simulation with
         this seed. Without a seed, every game differs.
         """
-        if seed is not None and not isinstance(seed, int):
+        if seed is not None and not isinstance(seed, Integral):
             raise RulekitError(f"A seed is a whole number, not {seed!r}.")
-        return State.opening(self, abi.stream_key(secrets.randbits(63) if seed is None else seed, number, None), chance)
+        return State.opening(
+            self, abi.stream_key(secrets.randbits(63) if seed is None else int(seed), number, None), chance
+        )
 
     def state_from(self, words: Sequence[int], seed: int = 0) -> State:
         """The state with these words, which must come from this game's engine. Its history starts here."""

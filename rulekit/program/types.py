@@ -79,7 +79,7 @@ NOTHING = Scalar("none", 0, -1, ())  # the type of `none` and of the members of 
 
 def set_of(member: Scalar) -> SetType:
     """The set type that has room for every value of a type."""
-    return SetType(member, member.low, member.size)
+    return SetType(member, member.low, max(1, member.size))
 
 
 def words_of(kind: Type) -> int:
