@@ -1,0 +1,85 @@
+"""Play generated games on both engines, beside a plain Python model of each.
+
+python -m benchmarks.fuzz_programs --games 1000 --seed 0
+"""
+
+import argparse
+import random
+import tempfile
+import traceback
+from collections import Counter
+from pathlib import Path
+
+import rulekit
+from benchmarks.generated.expressions import Fault
+from benchmarks.generated.games import Generated, Over
+from rulekit.program.abi import Entry
+
+MOVES = 25
+
+
+def outcome(work):
+    try:
+        return work()
+    except rulekit.RuleError as error:
+        return str(error)
+
+
+def trial(seed, folder, *, optimised=False):
+    """Raises AssertionError at any disagreement. Returns how the game went, and how many positions were compared."""
+    rng = random.Random(seed)
+    model = Generated(rng)
+    (path := Path(folder) / f"generated{seed}.rk").write_text(model.text, "utf-8")
+    slow, fast = rulekit.load(path, engine="interpreter"), rulekit.load(path)
+    if optimised:
+        fast._threads.machine = fast.new_machine()
+    playing, move, states = model.play(), None, []
+    for position in range(MOVES):
+        model.said = []
+        try:
+            mover, legal = playing.send(move)
+        except Over:
+            mover, legal = None, set()
+        except Fault:
+            # The engines may skip a fault in a value that is never needed, but they must still agree.
+            works = [lambda s=s: s.play(move) for s in states] or [lambda g=g: g.start(0).words for g in (slow, fast)]
+            assert outcome(works[0]) == outcome(works[1])
+            return "rule error", position
+        states = states or [slow.start(0), fast.start(0)]
+        for state in states:
+            reports = state.play(move) if move else state.last.reports
+            assert [str(report) for report in reports] == [f"said {n}" for n in model.said]
+            found = {reading.name: str(reading.value) for reading in state.readings()}
+            assert found.items() <= model.readings().items()
+            assert (state.player, sorted(map(str, state.legal_moves()))) == (mover, sorted(legal))
+        assert states[0].words == states[1].words
+        if mover is None:
+            return "ended", position + 1
+        word = rng.getrandbits(63)
+        assert str(move := states[0].random_move(word)) in legal and move == states[1].random_move(word)
+        near_miss = move.code ^ 1 << rng.randrange(24)
+        verdicts = {state.game.machine.run(Entry.LEGAL, state.words, near_miss) >= 0 for state in states}
+        assert verdicts == {near_miss in slow.machine.legal_codes(states[0].words)}
+        move = str(move)
+    return "went on", MOVES
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=0)
+    options, tally = parser.parse_args(), Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(options.seed, options.seed + options.games):
+            try:
+                how, positions = trial(seed, folder, optimised=seed % 5 == 0)
+                tally.update({how: 1, "positions": positions})
+            except Exception:
+                tally["FAILED"] += 1
+                print(f"seed {seed}: {traceback.format_exc(limit=-2)[-900:]}", flush=True)
+    print(dict(tally))
+    return tally["FAILED"] > 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
