@@ -42,7 +42,7 @@ def trial(seed, folder, *, optimised=False):
             mover, legal = None, set()
         except Fault:
             # The engines may skip a fault in a value that is never needed, but they must still agree.
-            works = [lambda s=s: s.play(move) for s in states] or [lambda g=g: g.start(0).words for g in (slow, fast)]
+            works = [lambda s=s, m=move: s.play(m) for s in states] or [lambda g=g: g.start(0).words for g in (slow, fast)]
             assert outcome(works[0]) == outcome(works[1])
             return "rule error", position
         states = states or [slow.start(0), fast.start(0)]
@@ -56,7 +56,8 @@ def trial(seed, folder, *, optimised=False):
         if mover is None:
             return "ended", position + 1
         word = rng.getrandbits(63)
-        assert str(move := states[0].random_move(word)) in legal and move == states[1].random_move(word)
+        move = states[0].random_move(word)
+        assert str(move) in legal and move == states[1].random_move(word)
         near_miss = move.code ^ 1 << rng.randrange(24)
         verdicts = {state.game.machine.run(Entry.LEGAL, state.words, near_miss) >= 0 for state in states}
         assert verdicts == {near_miss in slow.machine.legal_codes(states[0].words)}

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pyspiel
@@ -49,7 +49,7 @@ def our_rate(game, seconds=SECONDS):
         return rulekit.simulate(game, agents=["random"], games=games, seed=1, jobs=1)
 
     play(games := 1)
-    while (spent := best(lambda: play(games), runs=1)[0]) < seconds / 4:
+    while (spent := best(partial(play, games), runs=1)[0]) < seconds / 4:
         games *= 4
     spent, result = best(lambda: play(max(1, round(games * seconds / spent))))
     return result.games * result.mean_moves / spent

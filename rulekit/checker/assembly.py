@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import evolve
 
-from rulekit.checker import figures
+from rulekit.checker import figures, secret_moves
 from rulekit.checker.course import course_of
 from rulekit.checker.entries import Entries
 from rulekit.checker.kinds import TYPE_CLAUSES
@@ -16,6 +16,7 @@ from rulekit.checker.values import Value
 from rulekit.checker.world import World
 from rulekit.language import syntax
 from rulekit.program import build as b
+from rulekit.program.abi import Entry
 from rulekit.program.ir import Function, Local, Sort
 from rulekit.program.model import Action, Event, Named, Pieces, Program, Track, Variable
 from rulekit.program.types import Scalar
@@ -48,7 +49,8 @@ def assemble(world: World, finish: Callable[[Callable[[], Function]], Function])
     entries.add_figures(me, scores, payoff, [node for _, node in metrics])
     entries.add_tracks(tracked)
     entries.add_sight(variables, list(pieces.values()), sight_words)
-    entries.add_secret_moves()
+    entries.add(Entry.CLEARANCE, secret_moves.clearance(world))
+    entries.add(Entry.SEEN, secret_moves.seen(world))
     return Program(
         seats=world.seat.size,
         board=world.kinds.space(rules.game.span).board if world.kinds.has_board else None,

@@ -11,29 +11,18 @@ from rulekit.checker.rounds import restore
 from rulekit.errors import fault
 from rulekit.language import syntax
 from rulekit.lowering import random_play, sight
-from rulekit.lowering.loops import contains
 from rulekit.lowering.moves import CODE, MOVE_COUNT, STUCK, Menu, offering
 from rulekit.lowering.random_play import entry
 from rulekit.program import abi
 from rulekit.program import build as b
 from rulekit.program.abi import Entry
-from rulekit.program.ir import WORD, Block, Function, Local, Node, Sort, function, in_order
+from rulekit.program.ir import WORD, Function, Local, Node, Sort, function, in_order
 from rulekit.program.model import Ask, Look, Offer, Pieces, Test, Variable
 from rulekit.program.procedure import Procedure
 
 if TYPE_CHECKING:
     from rulekit.checker.state import Store
     from rulekit.checker.world import World
-
-
-def cases(p: Procedure, index: Node, count: int) -> Iterator[int]:
-    """Write a case for each of 0..count-1. Any other index, and the end of each case, goes on after them."""
-    blocks, after = [Block() for _ in range(count)], Block()
-    p.branch(b.clamp(b.add(b.clamp(index, -1, count), 1), 0, count), after, *blocks)
-    for n, p.block in enumerate(blocks):
-        yield n
-        p.jump(after)
-    p.block = after
 
 
 class Entries:
@@ -81,7 +70,7 @@ class Entries:
         return self._known_menus[key]
 
     def _at_each_ask(self, p: Procedure) -> Iterator[int]:
-        return cases(p, b.sub(b.load(abi.ASK, Sort(0, len(self.loads)), abi.ASK), 1), len(self.loads))
+        return p.cases(b.sub(b.load(abi.ASK, Sort(0, len(self.loads)), abi.ASK), 1), len(self.loads))
 
     def _called(self, n: int, body: Node, given: dict[Local, Node]) -> Node:
         """A function of its own for each ask, as its frame can be read only while play waits there."""
@@ -138,7 +127,7 @@ class Entries:
     def add_figures(self, me: Local, scores: Sequence[Node], payoff: Node, metrics: Sequence[Node]) -> None:
         for name, nodes in ((Entry.SCORE, scores), (Entry.METRIC, metrics)):
             p, index, seat = entry(name.name.lower())
-            for n in cases(p, index, len(nodes)):
+            for n in p.cases(index, len(nodes)):
                 p.leave(b.substitute(nodes[n], {me: b.clamp(seat, *me.sort[:2])}))
             self.add(name, p.finish())
         p, seat, _ = entry("payoff")
@@ -153,7 +142,7 @@ class Entries:
 
     def add_tracks(self, looks: Sequence[Look]) -> None:
         p, index, piece = entry("locate")
-        for n in cases(p, index, len(looks)):
+        for n in p.cases(index, len(looks)):
             (local, _, members), hints = looks[n].choices[0], looks[n].hints
             known = {local: p.let(b.clamp(piece, *local.sort[:2]))}
             shown = p.let(b.has(members, piece))
@@ -175,38 +164,3 @@ class Entries:
             if kind.has_copies and kind.type.size > 1 and secrets.covering:
                 sight.renumber(p, kind, listed, sight_words)
         self.add(Entry.OBSERVE, p.finish())
-
-    def add_secret_moves(self) -> None:
-        (p, code, who), (q, seen_code, passed) = entry("clearance"), entry("seen")
-        code = b.both(code, CODE.high - 1)
-        mover, seat = (
-            b.clamp(part, *self.me.sort[:2]) for part in (b.shift_down(b.both(who, 0xFFFF), 8), b.both(who, 0xFF))
-        )
-        actions, secrets = self.world.actions, self.world.secrets
-        with p.when(b.equal(mover, seat)):
-            p.leave(-1)
-        by_action = (cases(r, b.both(c, abi.ACTION_MASK), len(actions.clauses)) for r, c in ((p, code), (q, seen_code)))
-        for n, _ in zip(*by_action, strict=True):
-            clause, cleared, visible = actions.clauses[n], b.FALSE, b.const(-1)
-            if not (guarded := actions.offered(clause)):
-                continue
-            parts = {
-                clause: 0,
-                **{
-                    (clause, c.argument.name): ~((1 << c.argument.bits) - 1 << c.argument.shift)
-                    for c in guarded.guard.choices
-                },
-            }
-            covering = [(secret, mask) for part, mask in parts.items() for secret in secrets.covering.get(part, ())]
-            if len(covering) > 62:
-                raise fault("At most 62 secrets can cover one action and its arguments.", clause.span)
-            scope, fields = self.world.scope("a secret", mover), guarded.decoded(code)
-            for choice, value in zip(clause.choices, guarded.arguments, strict=True):
-                scope = scope.bind(choice.name.text, value.with_node(b.substitute(value.node, fields)))
-            for k, (secret, mask) in enumerate(covering):
-                cleared = b.add(cleared, b.mul(contains(secrets.passing(secret, scope), seat), 1 << k))
-                visible = b.both(visible, b.choose(b.equal(b.both(passed, 1 << k), 0), mask, -1))
-            p.leave(cleared)
-            q.leave(visible)
-        self.add(Entry.CLEARANCE, p.finish())
-        self.add(Entry.SEEN, q.finish(-1))

@@ -10,7 +10,7 @@ from rulekit.checker.kinds import BUILT_IN_TYPES, TYPE_CLAUSES
 from rulekit.checker.scope import Scope
 from rulekit.checker.state import Place, Store, key_slot
 from rulekit.checker.values import Slot, Value, converted, describe, present, quoted
-from rulekit.errors import fault
+from rulekit.errors import LoadError, fault
 from rulekit.language import syntax
 from rulekit.lowering.moves import STUCK
 from rulekit.lowering.space import ORTHOGONAL
@@ -138,12 +138,9 @@ def resolve_field(field: syntax.Field, arguments: Arguments, scope: Scope, span:
     if subject.type is INT:
         subject = _as_named_number(subject, name, scope)
     if subject.is_set or subject.type is NOTHING:
-        hint = (
-            f"Go through its members, as in `x.{name} for x in {field.subject.span.text[:30]}`."
-            if subject.is_set
-            else None
-        )
-        raise fault(f"{quoted(subject.span)} is {describe(subject.type)}, which has no fields.", field.name.span, hint)
+        message = f"{quoted(subject.span)} is {describe(subject.type)}, which has no fields."
+        hint = f"Go through its members, as in `x.{name} for x in {field.subject.span.text[:30]}`."
+        raise fault(message, field.name.span, hint if subject.is_set else None)
     kind, it = subject.member, present(subject, world)
     if clause := world.symbols.find(f"{kind.name}.{name}", field.name.span, READABLE):
         return _read(clause, it, arguments, scope, span)
@@ -157,21 +154,21 @@ def resolve_field(field: syntax.Field, arguments: Arguments, scope: Scope, span:
     if name in built_in:
         scope.arguments(name, (), arguments, span)
         return built_in[name]
-    known = [
-        path.partition(".")[2] for path in world.symbols.visible(span, READABLE) if path.startswith(f"{kind.name}.")
-    ]
-    pieces = world.pieces.by_type.get(kind)
-    if pieces and isinstance(kinds := world.kinds.clause_of.get(pieces.kinds), syntax.Table):  # noqa: SIM102
-        if any(column.name.text == name for column in kinds.columns):
-            raise fault(
-                f"`{name}` belongs to the piece's kind.", field.name.span, f"Write `{subject.span.text}.kind.{name}`."
-            )
+    raise _no_such_field(field, kind, [*built_in, *(column.name.text for column in columns)], scope)
+
+
+def _no_such_field(field: syntax.Field, kind: Scalar, others: list[str], scope: Scope) -> LoadError:
+    world, name, span, subject = scope.world, field.name.text, field.name.span, field.subject.span.text
     for pieces in world.pieces.by_type.values():
-        if pieces.kinds is kind and world.symbols.find(f"{pieces.type.name}.{name}", span, READABLE):
-            hint = f"Go through the pieces, as in `x.{name} for x in {pieces.type.name} if x in {subject.span.text}`."
-            raise fault(f"`{name}` belongs to each {pieces.type.name}, not to its kind.", field.name.span, hint)
-    known += [*built_in, *(column.name.text for column in columns)]
-    raise world.symbols.unknown(f"{kind.name}.{name}", field.name.span, "field", known, "Its fields are")
+        piece, table = pieces.type.name, world.kinds.clause_of.get(pieces.kinds)
+        if kind is pieces.type and isinstance(table, syntax.Table) and any(c.name.text == name for c in table.columns):
+            return fault(f"`{name}` belongs to the piece's kind.", span, f"Write `{subject}.kind.{name}`.")
+        if kind is pieces.kinds and world.symbols.find(f"{piece}.{name}", span, READABLE):
+            hint = f"Go through the pieces, as in `x.{name} for x in {piece} if x in {subject}`."
+            return fault(f"`{name}` belongs to each {piece}, not to its kind.", span, hint)
+    paths = (path.partition(".") for path in world.symbols.visible(span, READABLE))
+    known = [own for owner, _, own in paths if owner == kind.name and own]
+    return world.symbols.unknown(f"{kind.name}.{name}", span, "field", known + others, "Its fields are")
 
 
 def _as_named_number(subject: Value, field: str, scope: Scope) -> Value:

@@ -64,8 +64,8 @@ class Source:
             return cls(Op.OVER_RANGE, (low, high), item, Value(INT, b.ref(item), span))
         if isinstance(expr, syntax.Name) and expr.text == "lines" and scope.is_built_in(expr):
             return cls._lines(name, scope, span)
-        if isinstance(expr, syntax.Call) and isinstance(expr.callee, syntax.Name):  # noqa: SIM102
-            if expr.callee.text == "subsets" and scope.is_built_in(expr.callee):
+        match expr:
+            case syntax.Call(callee=syntax.Name(text="subsets") as callee) if scope.is_built_in(callee):
                 if len(expr.arguments) != 2:
                     raise fault("`subsets` takes a set and a size.", span, "Write `subsets(s, n)`.")
                 whole, size = as_set(scope.value(expr.arguments[0])), scope.number(expr.arguments[1])

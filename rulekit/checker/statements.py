@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from attrs import evolve
@@ -52,11 +53,14 @@ class Statements:
         """A value as it is now, whatever changes later."""
         return Value(value.type, value.node if value.node.op is Op.LOCAL else self.p.let(value.node), value.span)
 
+    def _worked_out(self, scope: Scope, expr: syntax.Expr) -> Value:
+        return self.held(self.rolled(scope, lambda scope: scope.value(expr)))
+
     def block(self, statements: syntax.Block, scope: Scope) -> Scope:
         for statement in statements:
             self.world.grow(10, statement.span)
             if isinstance(statement, syntax.Let):
-                scope = scope.let(statement, lambda expr, s=scope: self.held(self.rolled(s, lambda s: s.value(expr))))  # type: ignore[misc]
+                scope = scope.let(statement, partial(self._worked_out, scope))
                 continue
             with self.world.recovering():
                 self.statement(statement, scope)

@@ -41,10 +41,7 @@ class Evaluator:
         """A Python function of the state and the arguments."""
         if function not in self._functions:
             run = self.translate(function)
-            if function.memo:
-                remembered = lru_cache(_MEMO_ENTRIES)(run)
-                run = lambda state, *arguments: remembered(None, *arguments)  # noqa: E731
-            self._functions[function] = run
+            self._functions[function] = _remembering(run) if function.memo else run
         return self._functions[function]
 
     def translate(self, function: Function) -> Callable[..., int]:
@@ -53,6 +50,11 @@ class Evaluator:
         body = translator.code(function.body, scope) if function.body else translator.procedure(function, scope)
         spare = [None] * (translator.slots - 1 - len(function.params))
         return lambda *arguments: body([*arguments, *spare])
+
+
+def _remembering(run: Callable[..., int]) -> Callable[..., int]:
+    remembered = lru_cache(_MEMO_ENTRIES)(run)
+    return lambda state, *arguments: remembered(None, *arguments)
 
 
 class _Translator:
@@ -175,7 +177,7 @@ class _Translator:
 
     def fold(self, node: Node, scope: Scope) -> Code:
         item, total = self.slot(), self.slot()
-        inner = {**scope, node.data.item: itemgetter(item), node.data.total: itemgetter(total)}
+        inner: Scope = {**scope, node.data.item: itemgetter(item), node.data.total: itemgetter(total)}
         initial, step, done = (
             self.code(node.args[0], scope),
             self.code(node.args[1], inner),
@@ -197,7 +199,7 @@ class _Translator:
         assigned = [
             i.local for block in function.blocks for i in block.instructions if isinstance(i, Assign) and i.local
         ]
-        scope = {**params, **{local: itemgetter(self.slot(local)) for local in assigned}}
+        scope: Scope = {**params, **{local: itemgetter(self.slot(local)) for local in assigned}}
         variables = self.slots
         translated: dict[Block, tuple[list[Callable[[Frame], Any]], Code]] = {}
         for block in function.blocks:

@@ -29,6 +29,9 @@ class Copies:
     alike: Callable[[Node, Node], Node]
     unlike: int  # the fault if two that make the same move differ
 
+    def kinds_in(self, pieces: Node) -> Node:
+        return gathered(pieces, bits(self.kinds), lambda piece: b.bit(self.kind_of(piece), self.kinds))
+
 
 @frozen
 class Choice:
@@ -195,9 +198,9 @@ def by_kinds(guard: Guard) -> tuple[Guard, Node]:
         if any(earlier.local in node.free for earlier in guard.choices for node in source):
             source = (b.const(sort.low), b.const(sort.high))
         if copies := choice.copies:
-            sort, kinds = Sort(0, copies.kinds - 1), bits(copies.kinds)
+            sort = Sort(0, copies.kinds - 1)
             pieces = source[0] if len(source) == 1 else b.const_set(-1, choice.source[0].sort.size)
-            source = (gathered(pieces, kinds, lambda piece, c=copies: b.bit(c.kind_of(piece), c.kinds)),)  # type: ignore[misc]
+            source = (copies.kinds_in(pieces),)
         audit = b.FALSE if any(earlier.local in choice.audit.free for earlier in guard.choices) else choice.audit
         named.append(evolve(choice, local=Local("named", sort), source=source, copies=None, audit=audit))
     resolved = b.choose(b.all_of(*guard.conditions), guard.code(), nothing)

@@ -28,8 +28,11 @@ def reach(
     if price.sort.high > _LAYERED_COST:
         return _by_cell(space, start, budget, ways, onward, open_cells, cell, price, scratch(space.size))
     costs = range(price.sort.low, price.sort.high + 1)
-    layers = {k: those(open_cells, lambda c, k=k: b.equal(cost(c), k)) for k in costs}  # type: ignore[misc]
-    return _by_layer(space, start, budget, ways, onward, layers)
+
+    def costing(k: int) -> Node:
+        return those(open_cells, lambda cell: b.equal(cost(cell), k))
+
+    return _by_layer(space, start, budget, ways, onward, {k: costing(k) for k in costs})
 
 
 class _Search(Procedure):
@@ -62,11 +65,13 @@ def _by_layer(
     def fringe(cells: Node) -> Node:
         return space.near(b.both(cells, onward), p.ways)
 
+    def free(cells: Node) -> Node:
+        return b.either(cells, b.both(fringe(cells), layers[0]))
+
     with p.counting(0, b.least(budget, deepest * space.size)):
         entered = (b.both(b.ref(fringes[k - 1]), cells) for k, cells in layers.items() if k)
         p.assign(found, b.either(b.ref(found), b.union(entered, space.size)))
         if 0 in layers:
-            free = lambda cells: b.either(cells, b.both(fringe(cells), layers[0]))  # noqa: E731
             p.assign(found, repeated(b.const(space.size), b.ref(found), space.cells, free, settles=True))
         for k in reversed(range(deepest)):
             p.assign(fringes[k], b.ref(fringes[k - 1]) if k else fringe(b.ref(found)))

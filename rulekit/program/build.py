@@ -453,9 +453,9 @@ def table(values: Sequence[int] | Rows, index: Node, size: int = 0) -> Node:
     sort, first = rows.sort(low, high), rows.values[low]
     if rows.size and index.is_safe and all(value == first for value in rows.values[low : high + 1]):
         return const_set(first, rows.size)
-    if not rows.size and not sort.optional and sort.span == index.sort.span > 1:  # noqa: SIM102
-        if rows.values[low : high + 1] == tuple(range(first, first + sort.span)):
-            return add(index, first - low)
+    may_count_up = not rows.size and not sort.optional and sort.span == index.sort.span > 1
+    if may_count_up and rows.values[low : high + 1] == tuple(range(first, first + sort.span)):
+        return add(index, first - low)
     return _plain(Op.TABLE, (index,), sort, rows)
 
 

@@ -106,6 +106,16 @@ class Procedure:
             self.assign(counter, b.add(item, 1))
             yield item
 
+    def cases(self, index: Node, count: int) -> Iterator[int]:
+        """Write a case for each of 0..count-1. Any other index, and the end of each case, goes on after them."""
+        blocks, after = [Block() for _ in range(count)], Block()
+        self.branch(b.clamp(b.add(b.clamp(index, -1, count), 1), 0, count), after, *blocks)
+        for n, block in enumerate(blocks):
+            self.block = block
+            yield n
+            self.jump(after)
+        self.block = after
+
     def finish(self, result: Operand = 0, *, pure: bool = False) -> Function:
         """`pure` promises that the procedure has no effect, though it may use scratch words."""
         self.leave(result)
