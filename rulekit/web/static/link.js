@@ -30,7 +30,8 @@ function inTurn(job) {
 }
 
 export function say(text, kind = "") {
-  fill("#message", text && make("div", { className: `note ${kind}` }, text));
+  const content = text.includes("\n") ? make("pre", {}, text) : text; // a diagnostic's carets must stay in line
+  fill("#message", text && make("div", { className: `note ${kind}` }, content));
 }
 
 // `details` may be a function, to be read only once the commands before it are done.
