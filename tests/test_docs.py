@@ -27,6 +27,7 @@ from rulekit.source import Source
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^( *)```(\w*) *(.*)\n((?:.*\n)*?)\1```$", re.MULTILINE)
+PROGRESS = re.compile(r"^([\d,]+ of [\d,]+ games.*|rulekit: compiling.*)\n", re.MULTILINE)  # only on a slow machine
 LENIENT = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 HEADER = 'library fragment "A fragment."\n'
 SURROUNDINGS = ['action a during b "C.":\n', 'scenario a "B.":\n']
@@ -83,7 +84,7 @@ def check_console(text):
         assert "Traceback" not in run.stdout, story
         assert run.returncode == 0 or re.search(r"(?i)error|fail", expected), story
         if expected.strip():
-            assert doctest.OutputChecker().check_output(expected, run.stdout, LENIENT), story
+            assert doctest.OutputChecker().check_output(expected, PROGRESS.sub("", run.stdout), LENIENT), story
 
 
 @pages
