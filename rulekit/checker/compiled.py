@@ -1,5 +1,6 @@
 """A variant that has passed the checker, and can go on to check expressions and edits against its names."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -29,6 +30,18 @@ _STACK_FRAMES = 12_000  # every pass recurses over expressions, and defs nest in
 _building = threading.RLock()  # equal nodes must be one object, across all games and threads
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Compiling makes many objects and frees few, so the cycle collector would take a third of the time for nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Compiled:
     def __init__(self, rules: Rules, params: Mapping[str, Any], *, editable: bool = False) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
@@ -44,7 +57,7 @@ class Compiled:
     def _checking(self) -> Iterator[None]:
         """Raise all the faults that are found inside, in the order of the files and their lines."""
         world = self.world
-        with _building:
+        with _building, _no_collection():
             world.size = 0
             with suppress(TooMuch), world.recovering():
                 try:

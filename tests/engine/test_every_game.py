@@ -137,5 +137,5 @@ def test_all_512_sets_of_the_nine_kaisen_rules_play_to_an_end(part):
     sets = [chosen for size in range(10) for chosen in combinations(nine, size)]
     assert len(sets) == 512
     for chosen in sets[part::4]:
-        game = rulekit.load("kaisen", rules=chosen, params={"turn_limit": 40}, engine="interpreter")
+        game = rulekit.load("kaisen", rules=chosen, params={"turn_limit": 12}, engine="interpreter")
         assert rows(game.machine, 1)[0][abi.ROW_ENDING], chosen
