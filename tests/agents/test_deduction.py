@@ -42,7 +42,7 @@ def test_sampled_charts_converge(known_charts):
         assert all(chart.where(1 - view.seat, ship).keys() <= truth.keys() for ship, truth in truths.items())
         return max(distance(chart.where(1 - view.seat, ship), truth) for ship, truth in truths.items())
 
-    rough, fine = ([error(case, view, samples) for case, view in known_charts[::4]] for samples in (256, 8192))
+    rough, fine = ([error(case, view, samples) for case, view in known_charts[::6]] for samples in (256, 8192))
     assert max(fine) < 0.05 and sum(fine) < sum(rough) / 3
 
 

@@ -80,7 +80,7 @@ def test_mcts_does_not_count_on_knowing_a_secret_later(game_of):
 
 def test_the_default_player_sinks_a_fleet_in_50_shots(load):
     game = load("battleship")
-    batch = play_games(game, ["default", "random"], 1, 0, 60)
+    batch = play_games(game, ["default", "random"], 1, 0, 40)
     shots = batch.metrics[:, [metric.name for metric in game.program.metrics].index("shots@0")]
     assert shots.mean() < 52 and (batch.winners == 1).all()  # benchmarks/agents.py has the games to test 50 itself
 

@@ -140,7 +140,7 @@ def test_a_log_that_no_world_fits_has_no_worlds(load):
     assert state.view(0).worlds() == []
 
 
-def test_failures_are_counted_and_play_goes_on(game_of):
+def test_failures_are_counted_and_play_goes_on(game_of, monkeypatch):
     """No search can find the one number in a billion whose scramble was announced."""
     game = game_of(
         """game needle "A needle in a haystack."
@@ -162,5 +162,6 @@ action wait(n in 1..2) during main "Wait.": turns += 1
 ending over "Over.": me wins when turns == 3
 """
     )
+    monkeypatch.setattr("rulekit.agents.beliefs._PATIENCE", 20_000)
     batch = play_games(game, "monte-carlo:budget=2,worlds=2", 1, 0, 1)
     assert (batch.sampled_decisions[0], batch.sampler_failures[0], batch.winners[0]) == (3, 3, 1)
