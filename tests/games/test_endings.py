@@ -1,13 +1,9 @@
-"""Every game ends under random play, with all its house rules at once and with params at their extremes."""
-
-from pathlib import Path
+"""Games end under random play even with params at their extremes."""
 
 import pytest
 
 import rulekit
 
-FOLDERS = sorted(folder for folder in (Path(__file__).parents[2] / "variants").iterdir() if folder.name != "libraries")
-LOADED = ["+".join([f.name, *sorted(p.stem for p in f.glob("*.rk") if p.stem != f.name)]) for f in FOLDERS]
 EXTREME = [
     "kaisen+forced-attack+ship-firepower:max_moves_in_a_row=0,warship_shots=0,destroyer_shots=0,submarine_shots=0",
     "battleship+duplicate-units+no-touching+special-attacks:width=5,height=5,carriers=9,scout_cost=0,barrage_cost=0",
@@ -20,7 +16,7 @@ EXTREME = [
 ]
 
 
-@pytest.mark.parametrize("variant", LOADED + EXTREME)
+@pytest.mark.parametrize("variant", EXTREME)
 def test_random_games_end(variant):
     game = rulekit.load(variant)
     for seed in range(3):

@@ -9,11 +9,12 @@ def braced(cards):
 
 def position(vector):
     """Stone 1 is in question. Stone 2 holds the other face-up cards, and no stone but the first is open."""
+    senior = {"mine": "me", "theirs": "enemy", None: "none"}[vector["first"]]
     lines = [
         "let s = first(stone)",
         "put card in clan.pile",
         "for t in stone if t != s: t.owner = enemy",
-        f"s.senior = {dict(mine='me', theirs='enemy').get(vector['first'], 'none')}",
+        f"s.senior = {senior}",
     ]
     zones = {"mine": "s.side(me)", "theirs": "s.side(enemy)", "seen": "next(s).side(me)", "modifiers": "s.weather"}
     return "\n".join(lines + [f"put {braced(vector[key])} in {zone}" for key, zone in zones.items() if vector[key]])

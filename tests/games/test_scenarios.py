@@ -1,5 +1,6 @@
 """Every bundled game and house rule has scenarios and a page, and the scenarios pass on both engines."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -8,28 +9,26 @@ import rulekit
 from rulekit.play.scenarios import run_scenario
 
 ROOT = Path(__file__).parents[2]
-FILES = sorted(path for path in ROOT.glob("variants/*/*.rk") if path.parent.name != "libraries")
+FOLDERS = sorted(folder for folder in (ROOT / "variants").iterdir() if folder.name != "libraries")
 
-files = pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-
-
-def variant_of(path):
-    return path.stem if path.stem == path.parent.name else f"{path.parent.name}+{path.stem}"
+folders = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 
 
-@files
+@folders
 @pytest.mark.parametrize("engine", ["native", "interpreter"])
-def test_scenarios_pass(path, engine):
-    game = rulekit.load(variant_of(path), engine=engine)
-    own = [scenario for scenario in game.rules.scenarios if scenario.home.text == path.read_text("utf-8")]
-    assert own, "The file has no scenario."
+def test_scenarios_pass(folder, engine):
+    paths = sorted(folder.glob("*.rk"))
+    game = rulekit.load(folder.name, [path.stem for path in paths if path.stem != folder.name], engine=engine)
     assert not game.warnings
-    assert not [str(failure) for scenario in own for failure in run_scenario(game, scenario).failures]
+    for path in paths:
+        own = [scenario for scenario in game.rules.scenarios if scenario.home.text == path.read_text("utf-8")]
+        assert own, f"{path.name} has no scenario."
+        assert not [str(failure) for scenario in own for failure in run_scenario(game, scenario).failures]
 
 
-@files
-def test_the_manual_names_each_rule_and_param(path):
-    page = (ROOT / "docs" / "games" / f"{path.parent.name}.md").read_text("utf-8")
-    lines = [line.split() for line in path.read_text("utf-8").splitlines() if line.startswith("param ")]
-    names = [path.stem, *(words[1].rpartition(".")[2] for words in lines)]
-    assert not [name for name in names if f"`{name}`" not in page]
+@folders
+def test_the_manual_names_each_rule_and_param(folder):
+    page = (ROOT / "docs" / "games" / f"{folder.name}.md").read_text("utf-8")
+    for path in folder.glob("*.rk"):
+        names = [path.stem, *re.findall(r"(?m)^param (?:seat\.)?(\w+)", path.read_text("utf-8"))]
+        assert not [name for name in names if f"`{name}`" not in page]
