@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
 _LOG_SECONDS = 10
 _WINDOW_SECONDS = 15
+_FIRST_GAMES = 50  # these come slowly, between the compiling of one variant and the next
 
 
 class _Pace:
@@ -28,7 +29,8 @@ class _Pace:
         while len(marks) > 2 and now - marks[1][0] > _WINDOW_SECONDS:
             marks.popleft()
         seconds, games = (now - marks[0][0], done - marks[0][1]) if marks else (0.0, 0)
-        if not games or done == planned or seconds < (1 if games > planned / 50 else _WINDOW_SECONDS / 3):
+        is_steady = seconds > 1 if games > planned / 50 else seconds > _WINDOW_SECONDS / 3 and done > _FIRST_GAMES
+        if not (is_steady and games and done < planned):
             return words
         left = round(seconds * (planned - done) / games)
         return f"{words}, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
