@@ -1,6 +1,7 @@
 """The guard of each action: its arguments and its conditions, for any mover and any step that offers it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
@@ -86,17 +87,21 @@ class Actions:
 
     def _inputs_of(self, head: syntax.Clause) -> Sequence[tuple[str, Slot]]:
         if isinstance(head, syntax.Action):
-            values = zip(head.choices, self.guarded(head).arguments, strict=True)
+            values = zip(head.choices, self._chosen(head).arguments, strict=True)
             return [(choice.name.text, Slot(value.type, value.node.sort)) for choice, value in values]
         assert isinstance(head, syntax.Step | syntax.Report)
         return self.world.definitions.inputs(head.inputs)
 
-    def _guarded(self, clause: syntax.Action) -> Guarded:
+    def _chosen(self, clause: syntax.Action) -> Guarded:
+        """An action with its arguments alone, which is all that the actions inside it need of it."""
+        return self.world.once((clause, "arguments"), clause.path, clause.span, lambda: self._arguments(clause))
+
+    def _arguments(self, clause: syntax.Action) -> Guarded:
         world = self.world
         if (index := self.clauses.index(clause)) > abi.ACTION_MASK:
             raise fault(f"A game can have at most {abi.ACTION_MASK + 1:,} actions.", clause.span)
         me, inputs = Local("me", Slot.of(world.seat).sort), self._head_inputs(clause)
-        scope = evolve(world.scope("the conditions of an action", b.ref(me)), in_guard=True)
+        scope = world.scope("the conditions of an action", b.ref(me))
         for name, (local, slot) in inputs.items():
             scope = scope.bind(name, Value(slot.type, b.ref(local), clause.span))
         choices, arguments, tests, shift = [], [], [], abi.ACTION_BITS
@@ -111,6 +116,11 @@ class Actions:
                 )
             )
             scope, shift = scope.bind(given.name.text, value), shift + choice.argument.bits
+        return Guarded(clause, me, inputs, Guard(index, tuple(choices), ()), tuple(tests), tuple(arguments), (), scope)
+
+    def _guarded(self, clause: syntax.Action) -> Guarded:
+        world, chosen = self.world, self._chosen(clause)
+        scope, choices, tests = chosen.scope, chosen.guard.choices, list(chosen.tests)
         opening = clause.body[
             : max((n + 1 for n, s in enumerate(clause.body) if isinstance(s, syntax.Require)), default=0)
         ]
@@ -119,10 +129,14 @@ class Actions:
                 scope = scope.let(statement)
             elif isinstance(statement, syntax.Require):
                 with world.recovering():
-                    named = world.named(statement)
-                    tests.append(Test(named.name, named.sentence, named.span, scope.condition(statement.condition)))
-        guard = Guard(index, tuple(choices), tuple(test.holds for test in tests[len(choices) :]))
-        return Guarded(clause, me, inputs, guard, tuple(tests), tuple(arguments), opening, scope)
+                    named, holds = world.named(statement), evolve(scope, in_guard=True).condition(statement.condition)
+                    mixed = any(STUCK in part.free and part is not b.ref(STUCK) for part in b.conjuncts(holds))
+                    if mixed and any(choice.copies for choice in choices):
+                        message = "In an action on pieces that have copies, `stuck` must be a whole condition."
+                        raise fault(message, statement.condition.span)
+                    tests.append(Test(named.name, named.sentence, named.span, holds))
+        guard = evolve(chosen.guard, conditions=tuple(test.holds for test in tests[len(choices) :]))
+        return evolve(chosen, guard=guard, tests=tuple(tests), opening=opening, scope=scope)
 
     def _choice(self, clause: syntax.Action, given: syntax.Choice, shift: int, scope: Scope) -> tuple[Choice, Value]:
         world, name = self.world, given.name.text
@@ -163,15 +177,11 @@ class Actions:
         if not pieces.has_copies:
             return choice
 
-        def alike(one: Node, other: Node) -> Node:
-            stores = (store for store in world.layout.stores if [kind for _, kind in store.keys] == [pieces.type])
-            same = [b.equal(store.read([one]), store.read([other])) for store in stores]
-            zones = world.layout.zones.get(pieces.type)
-            return b.all_of(*same, b.equal(zones.home(one), zones.home(other)) if zones else b.TRUE)
-
         message = f"Two copies of a `{pieces.type.name}` make the same move here, but they differ in a var or a zone."
         unlike = world.fault(message, given.span, "Ask for a cell instead, or declare the pieces as `numbered`.")
-        return evolve(choice, copies=Copies(pieces.kinds.size, lambda piece: pieces.kind.read([piece]), alike, unlike))
+        alike, ahead = partial(world.pieces.alike, pieces.type), partial(world.pieces.lies_above, pieces.type)
+        copies = Copies(pieces.kinds.size, lambda piece: pieces.kind.read([piece]), alike, ahead, unlike)
+        return evolve(choice, copies=copies)
 
     def can(self, expr: syntax.Can, scope: Scope) -> Node:
         world, name = self.world, expr.action.text

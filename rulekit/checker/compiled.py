@@ -13,6 +13,7 @@ from rulekit import limits
 from rulekit.checker.assembly import assemble
 from rulekit.checker.flow import Flow
 from rulekit.checker.scope import Scope
+from rulekit.checker.state import Changes
 from rulekit.checker.symbols import label_of
 from rulekit.checker.values import Value
 from rulekit.checker.world import TooMuch, World
@@ -46,10 +47,16 @@ class Compiled:
     def __init__(self, rules: Rules, params: Mapping[str, Any], *, editable: bool = False) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
         self._made: dict[object, Function] = {}
-        self.world = world = World(rules, editable=editable)
-        with self._checking():
-            world.params.accept(params)
-            self.program = assemble(world, lambda make: self._finished(make, make))
+        changing: frozenset[str] = frozenset()
+        while True:
+            self.world = world = World(rules, changing, editable=editable)
+            try:
+                with self._checking():
+                    world.params.accept(params)
+                    self.program = assemble(world, lambda make: self._finished(make, make))
+                break
+            except Changes as found:
+                changing |= set(found.args)
         self.warnings = tuple(world.warnings)
         self.defeats = frozenset(ending.named for ending in world.rounds.endings if ending.is_defeat)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from rulekit.checker.scope import Scope
+from rulekit.checker.scope import Abandoned, Scope
 from rulekit.checker.symbols import label_of
 from rulekit.checker.values import Slot, Value, common_member, converted, describe, unified
 from rulekit.errors import LoadError, fault
@@ -49,12 +49,20 @@ class Definitions:
     def inputs(self, given: Sequence[syntax.Input]) -> Inputs:
         return tuple((one.name.text, self.world.kinds.slot(one.kind)) for one in given)
 
-    def _defined(self, name: str, span: Span, inputs: Inputs, body: Callable[[Scope], Value]) -> Definition:
+    def _defined(
+        self,
+        name: str,
+        span: Span,
+        inputs: Inputs,
+        body: Callable[[Scope], Value],
+        written: Sequence[syntax.Input] = (),
+    ) -> Definition:
+        homes = {given.name.text: given.name.span.source for given in written}
         me = cache(lambda: Local("me", Slot.of(self.world.seat).sort))
         scope, params = Scope(self.world, "a def", lambda: b.ref(me())), []
         for label, slot in inputs:
             params.append(Local(label, slot.sort))
-            scope = scope.bind(label, Value(slot.type, b.ref(params[-1]), span))
+            scope = scope.bind(label, Value(slot.type, b.ref(params[-1]), span), homes.get(label))
         value = body(scope)
         return Definition(
             name, inputs, value.type, function(name, [*params, *(value.node.free - set(params))], value.node)
@@ -67,7 +75,7 @@ class Definitions:
         return node if node.is_const else b.call(function("shared", params, node), *(values[param] for param in params))
 
     def declared(self, clause: syntax.Def | syntax.Table) -> Definition:
-        resolve = self._def if isinstance(clause, syntax.Def) else self._grid_of_two
+        resolve = self._def if isinstance(clause, syntax.Def) else self._table_of_two
         return self.world.once(clause, clause.path, clause.span, lambda: resolve(clause))  # type: ignore[arg-type]
 
     def _signature(self, clause: syntax.Def) -> Inputs:
@@ -75,7 +83,7 @@ class Definitions:
         return ((("it", Slot.of(subject)),) if subject else ()) + self.inputs(clause.inputs)
 
     def _def(self, clause: syntax.Def) -> Definition:
-        inputs, former = self._signature(clause), self._former(clause.original)
+        inputs, former = self._signature(clause), self._former(clause)
         if former and clause.original and [str(s) for _, s in former.inputs] != [str(s) for _, s in inputs]:
             first = ("first declared here", clause.original.span)
             raise fault(
@@ -93,17 +101,20 @@ class Definitions:
                 raise fault(message, clause.value.span, None, ("first declared here", clause.original.span))
             return unified(old, value, self.world)[1]
 
-        return self._defined(clause.path, clause.span, inputs, body)
+        return self._defined(clause.path, clause.span, inputs, body, clause.inputs)
 
-    def _former(self, original: syntax.Def | None) -> Definition | None:
-        """A def as it was first declared, unless what it read has gone."""
-        if original is None:
+    def _former(self, clause: syntax.Def) -> Definition | None:
+        """A def as it was first declared, unless what it read has gone or now leads back to it."""
+        if (original := clause.original) is None:
             return None
+        self.world.trying.add(clause)
         try:
             inputs = self._signature(original)
             return self._defined(original.path, original.span, inputs, lambda scope: scope.value(original.value))
-        except LoadError:
+        except (LoadError, Abandoned):
             return None
+        finally:
+            self.world.trying.remove(clause)
 
     def column(self, table: syntax.Table, column: syntax.Column) -> Definition:
         name = f"{table.path}.{column.name.text}"
@@ -134,7 +145,7 @@ class Definitions:
         message = f"In the table `{table.path}`, the row `{label_of(row)}` has no `{name}`."
         raise fault(message, row.name.span, hint, ("the column is here", column.name.span))
 
-    def _grid_of_two(self, table: syntax.Table) -> Definition:
+    def _table_of_two(self, table: syntax.Table) -> Definition:
         """A table with two inputs."""
         inputs = self.inputs(table.inputs)
         if len(inputs) != 2 or any(slot.sort.size or slot.sort.optional or slot.sort.span > 1024 for _, slot in inputs):

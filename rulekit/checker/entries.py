@@ -159,7 +159,9 @@ class Entries:
             )
             for store, variable in variables.items()
         }
-        sight.observe(p, p.let(b.clamp(seat, *self.me.sort[:2])), listed, audiences, self.world.layout.zones)
+        offers = [(site.owner.path, menu) for site, menu in zip(self.course.sites, self.menus, strict=True)]
+        asks = [offers.index(offer) + 1 for offer in offers]
+        sight.observe(p, p.let(b.clamp(seat, *self.me.sort[:2])), asks, listed, audiences, self.world.layout.zones)
         for kind in pieces:
             if kind.has_copies and kind.type.size > 1 and secrets.covering:
                 sight.renumber(p, kind, listed, sight_words)

@@ -77,8 +77,8 @@ def elaborate(expr: syntax.Expr, scope: Scope, expected: Type | None) -> Value:
                 scope = scope.let(let)
             return scope.value(expr.result, expected)
         case syntax.Former():
-            for name, value in scope.former_inputs(expr).items():
-                scope = scope.bind(name, value)
+            for given, value in zip(expr.inputs, scope.former_inputs(expr).values(), strict=True):
+                scope = scope.bind(given.name.text, value, given.name.span.source)
             return evolve(scope.value(expr.body, expected), span=span)
         case syntax.Picture():
             return _picture(expr, scope)
@@ -150,6 +150,8 @@ def _compared(operator: str, left: Value, right: Value, scope: Scope) -> Node:
     if operator.endswith("in"):
         if left.is_set:
             raise mismatch(left, "one value", "To test for a subset, use `<=`.")
+        if world.pieces.is_kind_of(left.member, right.member):  # `ace_of_hearts in hand`: some piece of that kind is
+            return b.not_empty(b.both(world.pieces.widened(left, right.member).node, as_set(right).node))
         right = world.pieces.widened(right, left.member)
         if common_member(left, right) is None:
             raise mismatch(right, f"a set of {left.member.name}")

@@ -56,8 +56,8 @@ class Site:
 
 class Flow(Statements):
     def __init__(self, world: "World", procedure: Procedure, code: Node, *, editing: bool = False) -> None:
-        super().__init__(world, procedure)
-        self.code, self.editing = code, editing
+        super().__init__(world, procedure, editing=editing)
+        self.code = code
         self.stack: list[Running] = []
         self.sites: list[Site] = []
         self.referee = Referee(world, procedure)
@@ -86,11 +86,7 @@ class Flow(Statements):
                 if isinstance(report, syntax.Report):
                     self.call(report, statement, scope)
             case syntax.DoFormer():
-                for name, value in self.rolled(scope, lambda scope: scope.former_inputs(statement)).items():
-                    scope = scope.bind(name, self.held(value))
-                adopted, self.stack[-1].adopts = self.stack[-1].adopts, True
-                self.block(statement.body, scope)
-                self.stack[-1].adopts = adopted
+                self._former(statement, scope)
             case syntax.Ask() if not self.editing:
                 self._ask(statement, scope)
             case syntax.Finish():
@@ -98,6 +94,15 @@ class Flow(Statements):
             case _:
                 where = "between the moves of a scenario" if self.editing else "here"
                 raise fault(f"This statement cannot be used {where}.", statement.span)
+
+    def _former(self, statement: syntax.DoFormer, scope: Scope) -> None:
+        running = self.stack[-1]
+        adopted, inputs, running.adopts = running.adopts, running.inputs, True
+        for name, given in self.rolled(scope, lambda scope: scope.former_inputs(statement)).items():
+            scope = scope.bind(name, value := self.held(given))
+            running.inputs = {**running.inputs, name: value.node}
+        self.block(statement.body, scope)
+        running.adopts, running.inputs = adopted, inputs
 
     def _note_reach(self, step: syntax.Step, parent_runs: bool) -> None:
         if parent_runs and step.home is not self.stack[-1].clause.home:
@@ -223,7 +228,7 @@ class Flow(Statements):
             self.referee.test()
         p.store(abi.PLAYER, me)
         p.store(abi.ASK, len(self.sites) + 1)
-        self.sites.append(Site(owner.clause, ask.span, offered, owner.inputs, p.block, resuming := Block()))
+        self.sites.append(Site(owner.clause, ask.span, offered, self.stack[-1].inputs, p.block, resuming := Block()))
         p.enter(resuming)  # for now, so that what is live across the ask can be worked out
         self.referee.forget()
         if outermost:
@@ -232,9 +237,10 @@ class Flow(Statements):
         positions = {guarded.guard.action: n for n, guarded in enumerate(offered)}
         action = b.both(self.code, abi.ACTION_MASK)
         p.branch(b.table([positions.get(n, 0) for n in range(len(self.world.actions.clauses))], action), *starts)
-        for guarded, p.block in zip(offered, starts, strict=True):
+        for guarded, start in zip(offered, starts, strict=True):
+            p.block = start
             with self.world.recovering():
-                flags = self.act(guarded, me, owner.inputs).flags
+                flags = self.act(guarded, me, self.stack[-1].inputs).flags
                 if outermost:
                     self.referee.test()
                 for target in sorted(flags, key=self.stack.index):

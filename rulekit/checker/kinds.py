@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from rulekit import limits
 from rulekit.checker.symbols import label_of
-from rulekit.checker.values import Slot, number_sets
+from rulekit.checker.values import Slot, number_sets, sets_of
 from rulekit.errors import fault
 from rulekit.geometry import Board, graph_board, hex_board, rhombus_board, square_board
 from rulekit.language import syntax
 from rulekit.lowering.space import Space
 from rulekit.program.ir import Sort, bits
-from rulekit.program.types import BOOL, INT, Scalar, SetType, set_of
+from rulekit.program.types import BOOL, INT, Scalar
 from rulekit.source import Span, suggest
 
 if TYPE_CHECKING:
@@ -134,20 +134,12 @@ class Kinds:
     def slot(self, kind: syntax.Kind) -> Slot:
         if isinstance(kind.base, syntax.Name):
             base = self.named(kind.base.text, kind.base.span)
-            return Slot.of(self.sets_of(base, kind.span) if kind.is_set else base, optional=kind.optional)
+            return Slot.of(sets_of(base, kind.span) if kind.is_set else base, optional=kind.optional)
         low, high = self.bounds(kind.base)
         if not kind.is_set:
             return Slot(INT, Sort(low, high, kind.optional))
         sets = number_sets(low, high, kind.span)
         return Slot(sets, bits(sets.size, -1 << low - sets.low))
-
-    def sets_of(self, kind: Scalar, span: Span) -> SetType:
-        if kind.size > limits.SET_MEMBERS:
-            message = (
-                f"A set can hold {limits.SET_MEMBERS:,} different members, and `{kind.name}` has {kind.size:,} values."
-            )
-            raise fault(message, span, "Use a narrower range, such as `0..99`.")
-        return set_of(kind)
 
 
 def words(name: str, labels: tuple[str, ...], span: Span) -> Scalar:

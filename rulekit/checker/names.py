@@ -9,7 +9,7 @@ from rulekit.checker.definitions import Definition
 from rulekit.checker.kinds import BUILT_IN_TYPES, TYPE_CLAUSES
 from rulekit.checker.scope import Scope
 from rulekit.checker.state import Place, Store, key_slot
-from rulekit.checker.values import Slot, Value, converted, describe, present, quoted
+from rulekit.checker.values import Slot, Value, converted, describe, present, quoted, sets_of
 from rulekit.errors import LoadError, fault
 from rulekit.language import syntax
 from rulekit.lowering.moves import STUCK
@@ -60,7 +60,7 @@ def resolve_name(name: syntax.Name, scope: Scope, expected: Type | None) -> Valu
     if found := (rows[0] if rows else None) or _word(name, scope) or _on_board(name, scope) or world.pieces.named(name):
         return found
     if name.text in BUILT_IN_TYPES:
-        return _everything(world.kinds.named(name.text, span), scope, span)
+        return _everything(world.kinds.named(name.text, span), span)
     if name.text == "it" and scope.place == "a secret":
         hint = "A secret on a move or a report reads `me` and the arguments. Give it a clause of its own."
         raise fault("`it` has a meaning only in a secret that covers nothing but fields.", span, hint)
@@ -98,7 +98,7 @@ def _word(name: syntax.Name, scope: Scope) -> Value | None:
             return Value(set_of(world.seat), b.load(abi.WINNERS, bits(world.seat.size), abi.WINNERS), span)
         case "stuck":
             if not scope.in_guard:
-                raise fault("`stuck` has a meaning only in the conditions of an action.", span)
+                raise fault("`stuck` has a meaning only in a `require` of an action.", span)
             return Value(BOOL, b.ref(STUCK), span)
         case "orthogonal":
             if world.kinds.space(span).board.shape != "square":
@@ -116,15 +116,15 @@ def _on_board(name: syntax.Name, scope: Scope) -> Value | None:
         return Value(kinds.direction(name.span), b.const(board.directions.index(name.text)), name.span)
     if name.text in board.names:
         return Value(kinds.cell(name.span), b.const(board.names.index(name.text)), name.span)
-    if name.text[0].isupper() and name.text[1:].isdigit():
+    if name.text[0].isupper() and name.text[1:].isdigit() and not scope.world.pieces.named(name):
         raise fault(
             f"The board has no cell {name.text}.", name.span, f"It runs from {board.names[0]} to {board.names[-1]}."
         )
     return None
 
 
-def _everything(kind: Scalar, scope: Scope, span: Span) -> Value:
-    return Value(scope.world.kinds.sets_of(kind, span), b.const_set(-1, kind.size), span)
+def _everything(kind: Scalar, span: Span) -> Value:
+    return Value(sets_of(kind, span), b.const_set(-1, kind.size), span)
 
 
 def resolve_field(field: syntax.Field, arguments: Arguments, scope: Scope, span: Span) -> Value:
@@ -228,7 +228,7 @@ def _read(clause: syntax.Clause, it: Node | None, arguments: Arguments, scope: S
     scope.arguments(clause.path, (), arguments, span)
     if isinstance(clause, syntax.Param):
         return Value((bound := world.params.bound(clause)).slot.type, bound.read(it), span)
-    return _everything(world.kinds.declared(clause), scope, span)
+    return _everything(world.kinds.declared(clause), span)
 
 
 def _stored(store: Store, it: Node | None, arguments: Arguments, scope: Scope, span: Span) -> Value:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import product
+from math import prod
 from typing import TYPE_CHECKING
 
 from attrs import define
@@ -12,10 +13,11 @@ from rulekit.checker.state import Store
 from rulekit.checker.values import Slot, Value, as_set, number
 from rulekit.errors import fault
 from rulekit.language import syntax
-from rulekit.lowering.loops import gathered, those
+from rulekit.lowering.loops import gathered, over_set, those
+from rulekit.lowering.sight import keys_of
 from rulekit.program import build as b
 from rulekit.program.abi import NONE
-from rulekit.program.ir import Node, bits
+from rulekit.program.ir import FLAG, Node, bits
 from rulekit.program.types import INT, Scalar, SetType, set_of
 from rulekit.source import Span
 
@@ -99,6 +101,8 @@ class PieceTypes:
         (kinds, counts), parts = self._table(clause.table), {}
         if clause.of:
             ranks, (suits, suit_counts) = kinds, self._table(clause.of)
+            if suits is ranks:
+                raise fault("A rank and a suit need a table each, as they give the fields their names.", clause.of.span)
             pairs = list(product(suits.values, ranks.values))
             labels = tuple(f"{ranks.show(rank)}_of_{suits.show(suit)}" for suit, rank in pairs)
             kinds, counts = (
@@ -126,6 +130,20 @@ class PieceTypes:
         self.by_type[type_] = PieceType(clause, type_, kinds, parts, [n for _, _, n in pieces], kind, owner, names)
         world.kinds.clause_of[type_] = clause
         return self.by_type[type_]
+
+    def alike(self, kind: Scalar, one: Node, other: Node) -> Node:
+        """Whether no var or zone tells two pieces apart."""
+        zones = self.world.layout.zones.get(kind)
+        tests = [b.equal(zones.home(one), zones.home(other))] if zones else []
+        for store in self.world.layout.stores:
+            held = store.slot.type.member if isinstance(store.slot.type, SetType) else store.slot.type
+            if kind in (key for _, key in store.keys) or (held is kind and not store.zones):
+                tests.append(_treats_alike(store, kind, one, other))
+        return b.all_of(*tests)
+
+    def lies_above(self, kind: Scalar, one: Node, other: Node) -> Node:
+        zones = self.world.layout.zones.get(kind)
+        return b.less(zones.height(other), zones.height(one)) if zones and zones.heights else b.FALSE
 
     def is_kind_of(self, kind: Scalar, pieces: Scalar) -> bool:
         return pieces in self.by_type and (kind is self.by_type[pieces].kinds or kind in self.by_type[pieces].parts)
@@ -169,3 +187,19 @@ class PieceTypes:
         if isinstance(value.type, SetType):
             return Value(value.type, pieces.anonymous(value.node, value.span), value.span)
         return Value(pieces.names, pieces.name_of(value.node), value.span)
+
+
+def _treats_alike(store: Store, kind: Scalar, one: Node, other: Node) -> Node:
+    types = [key for _, key in store.keys]
+    others = [key for key in types if key is not kind]
+    instances = b.const_set(-1, min(limits.SET_MEMBERS, prod(key.size for key in others)))
+
+    def about(piece: Node, instance: Node) -> Node:
+        keys = iter(keys_of(others, instance))
+        value = store.read([piece if key is kind else next(keys) for key in types])
+        return value if kind in types else (b.has if value.sort.size else b.equal)(value, piece)
+
+    def differs(found: Node, instance: Node) -> Node:
+        return b.choose(b.equal(about(one, instance), about(other, instance)), found, b.TRUE)
+
+    return b.negate(over_set(instances, FLAG, b.FALSE, differs, search=True))

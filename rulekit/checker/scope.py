@@ -21,10 +21,14 @@ class Reported(LoadError):
     """Something is unusable because of a fault that has been reported already."""
 
 
+class Abandoned(Exception):
+    """A cycle that passes through a def as it was before it was replaced, and so is no fault."""
+
+
 @frozen
 class Binding:
     value: Value | None  # None if its own expression was at fault
-    home: Source | None  # the file of a `let`, which only files that see it can read; inputs are seen by all
+    home: Source | None  # only the files that see this one can read it, so a wrap never captures a former name
     shadowed: "Binding | None"
 
 
@@ -72,7 +76,9 @@ class Scope:
 
     def let(self, let: syntax.Let, evaluate: Callable[[syntax.Expr], Value] | None = None) -> "Scope":
         with self.world.recovering():
-            return self.bind(let.name.text, (evaluate or self.value)(let.value), let.name.span.source)
+            return self.bind(
+                let.name.text, evolve((evaluate or self.value)(let.value), place=None), let.name.span.source
+            )
         return self.bind(let.name.text, None)
 
     def arguments(

@@ -68,7 +68,7 @@ class Secrets:
 
     def passing(self, secret: syntax.Secret, scope: Scope) -> Node:
         """The seats that one secret lets see."""
-        scope = evolve(scope, place="a secret", rolls=None, in_guard=False)
+        scope = evolve(scope, place="a secret", rolls=None)
         seats = scope.fitted(secret.audience, Slot.of(set_of(self.world.seat)), "a seat")
         return b.choose(scope.condition(secret.condition), seats, self.everyone()) if secret.condition else seats
 

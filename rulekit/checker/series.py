@@ -121,7 +121,9 @@ class Series:
         levels, inner = [], scope
         for loop in generator.loops:
             source = Source.of(loop.source, loop.name.text, inner)
-            testing = inner.bind(loop.name.text, evolve(source.element, span=loop.name.span)).aside()
+            testing = inner.bind(
+                loop.name.text, evolve(source.element, span=loop.name.span), loop.name.span.source
+            ).aside()
             condition, inner = testing.condition(loop.condition) if loop.condition else b.TRUE, testing.aside()
             levels.append(Level(source, condition, scope.world.loop_fault(loop.span), testing, inner))
         return cls(tuple(levels), inner.value(generator.element, expected), scope)

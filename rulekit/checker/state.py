@@ -59,6 +59,10 @@ class Store:
         return b.load(self.address_of(keys), self.slot.sort, self.region)
 
 
+class Changes(Exception):
+    """The kind or the owner of a type of piece was taken to be fixed, and is not. Checking must start again."""
+
+
 @frozen
 class Place:
     store: Store
@@ -100,9 +104,17 @@ class Layout:
         """The `kind` or the `owner` of a piece."""
         return self._added(Store(f"{clause.path}.{name}", clause, [("it", subject)], slot, tuple(initial), None))
 
+    def _needs_room(self, store: Store) -> bool:
+        """A secret needs room even if it never changes: which piece has which value is what a seat must not learn."""
+        world, name = self.world, store.name.rpartition(".")[2]
+        if store.zones or store.name in world.symbols.covered:
+            return True
+        if isinstance(store.clause, syntax.Piece):
+            return store.name in world.changing or name in world.symbols.edited
+        return world.editable or name in world.symbols.assigned
+
     def _added(self, store: Store) -> Store:
-        editable = self.world.editable and isinstance(store.clause, syntax.Var)
-        if store.zones or editable or store.name.rpartition(".")[2] in self.world.symbols.assigned:
+        if self._needs_room(store):
             words = store.slot.sort.words
             # A type with no values still has room for one, as code that can never run may be worked out early.
             store.address = self.allocate(max(1, len(store.initial)) * words, store.clause.span)

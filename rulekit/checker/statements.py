@@ -11,7 +11,7 @@ from rulekit.checker.builtins.chance import top_of
 from rulekit.checker.expressions import combined
 from rulekit.checker.scope import Scope
 from rulekit.checker.series import Source
-from rulekit.checker.state import Place, key_slot
+from rulekit.checker.state import Changes, Place, key_slot
 from rulekit.checker.values import Slot, Value, as_set, converted, describe, mismatch, quoted
 from rulekit.errors import fault
 from rulekit.language import syntax
@@ -31,8 +31,8 @@ _NOT_UNROLLED = (syntax.Ask, syntax.Do, syntax.Announce, syntax.For, syntax.Repe
 
 
 class Statements:
-    def __init__(self, world: "World", procedure: Procedure) -> None:
-        self.world, self.p = world, procedure
+    def __init__(self, world: "World", procedure: Procedure, *, editing: bool) -> None:
+        self.world, self.p, self.editing = world, procedure, editing
         self.ways_out = 0  # asks, finishes and tests of endings so far: a loop with none of them cannot end
         self.repeats: list[int] = []  # the faults of the `repeat` loops that are open
 
@@ -95,6 +95,8 @@ class Statements:
         if place.store.zones:
             raise fault("A zone is changed by moving pieces.", target.span, f"Write `put … in {target.span.text}`.")
         if place.store.address is None:
+            if isinstance(place.store.clause, syntax.Piece) and not self.editing:
+                raise Changes(place.store.name)
             hint = "Load the game with `editable=True` to change it all the same."
             raise fault(f"No rule changes `{place.store.name}`, so a position has no room for it.", target.span, hint)
         value = scope.value(statement.value, target.type)
@@ -108,6 +110,9 @@ class Statements:
         zone, given = self.rolled(scope, lambda scope: scope.value(statement.zone)), statement.pieces
         if not zone.place or not (zones := zone.place.store.zones):
             raise mismatch(zone, "a zone", "To add to a set, use `+=`." if zone.is_set else None)
+        if statement.place != "in" and zones.heights is None:
+            hint = "Load the game with `editable=True` to order them all the same."
+            raise fault("No rule orders pieces, so a position has no room for their order.", statement.span, hint)
         address, ordered = self.p.let(zone.place.address), zone.place.store.ordered
 
         def pieces(scope: Scope) -> Value:
@@ -186,7 +191,7 @@ class Statements:
         source = self.rolled(scope, lambda scope: Source.of(loop.source, name, scope))
 
         def body(element: Value) -> None:
-            inner, skip = scope.bind(name, element), Block()
+            inner, skip = scope.bind(name, element, loop.name.span.source), Block()
             if loop.condition:
                 self._fork(loop.condition, inner, skip)
             self.block(statement.body, inner)

@@ -28,6 +28,7 @@ class Symbols:
         self.rows: dict[str, list[tuple[syntax.Table, int]]] = defaultdict(list)
         self.settings: dict[str, syntax.Clause] = {}
         self.assigned: set[str] = set()  # the last name of every target of an assignment
+        self.covered = {path.text for secret in rules.of(syntax.Secret) for path in secret.covers}
         self.orders_pieces = editable  # whether any piece ever has a known place in a zone
         for clause in rules.clauses:
             if isinstance(clause, syntax.Setting | syntax.GraphBoard):
@@ -40,8 +41,10 @@ class Symbols:
             elif isinstance(clause, syntax.Routine):
                 self._survey(clause)
             self.orders_pieces |= isinstance(clause, syntax.Zone) and clause.ordered
+        in_play, self.assigned = self.assigned, set()
         for scenario in rules.scenarios if editable else ():
             self._survey(scenario)
+        self.edited, self.assigned = self.assigned, self.assigned | in_play
 
     def _survey(self, routine: syntax.Routine | syntax.Scenario) -> None:
         dealt = set()

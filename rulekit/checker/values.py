@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rulekit.checker.state import Place
     from rulekit.checker.world import World
 
+TEXT = "text in quotes"  # the name of that type, which no file can give to one of its own
 EMPTY = SetType(NOTHING, 0, 1)
 
 
@@ -89,7 +90,7 @@ def quoted(span: Span) -> str:
 
 
 def mismatch(value: Value, wanted: str, hint: str | None = None) -> LoadError:
-    if value.member.name == "text":
+    if value.member.name == TEXT:
         hint = "Rows, cells and pieces are written without quotes. A text serves only in a look."
     return fault(f"{quoted(value.span)} is {describe(value.type)}, but {wanted} is needed here.", value.span, hint)
 
@@ -141,9 +142,18 @@ def sets_for(value: Value) -> SetType:
     """The type of a set that can hold a value, or the members of one."""
     if value.member is NOTHING:
         return EMPTY
-    if value.member.name == "text":
+    if value.member.name == TEXT:
         raise mismatch(value, "a value that can be in a set")
-    return number_sets(*value.bounds, value.span) if value.member is INT else set_of(value.member)
+    return number_sets(*value.bounds, value.span) if value.member is INT else sets_of(value.member, value.span)
+
+
+def sets_of(kind: Scalar, span: Span) -> SetType:
+    if kind.size > limits.SET_MEMBERS:
+        message = (
+            f"A set can hold {limits.SET_MEMBERS:,} different members, and `{kind.name}` has {kind.size:,} values."
+        )
+        raise fault(message, span, "Use a narrower range, such as `0..99`.")
+    return set_of(kind)
 
 
 def in_layout(value: Value, layout: SetType) -> Node:

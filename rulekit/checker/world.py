@@ -18,11 +18,11 @@ from rulekit.checker.kinds import Kinds
 from rulekit.checker.params import Params
 from rulekit.checker.pieces import PieceTypes
 from rulekit.checker.rounds import Rounds
-from rulekit.checker.scope import Reported, Scope
+from rulekit.checker.scope import Abandoned, Reported, Scope
 from rulekit.checker.secrets import Secrets
 from rulekit.checker.state import Layout
 from rulekit.checker.symbols import Symbols
-from rulekit.checker.values import Value, quoted
+from rulekit.checker.values import TEXT, Value, quoted
 from rulekit.engine.closures import Faulted
 from rulekit.engine.machine import error_for
 from rulekit.errors import DiagnosedError, LoadError, fault
@@ -46,8 +46,9 @@ class TooMuch(Exception):
 
 
 class World:
-    def __init__(self, rules: Rules, *, editable: bool) -> None:
-        self.rules, self.editable = rules, editable
+    def __init__(self, rules: Rules, changing: frozenset[str], *, editable: bool) -> None:
+        """`changing` has the paths, such as `checker.kind`, of the fields of pieces that the rules assign."""
+        self.rules, self.changing, self.editable = rules, changing, editable
         self.errors: dict[Diagnostic, None] = {}
         self.warnings: dict[Diagnostic, None] = {}
         self.faults: list[Fault] = []
@@ -55,13 +56,14 @@ class World:
         self.optimiser = Optimiser()
         self.symbols = Symbols(rules, editable=editable)
         self.texts: list[str] = []
-        self.text = Scalar("text", 0, INT_HIGH, self.texts)
+        self.text = Scalar(TEXT, 0, INT_HIGH, self.texts)
         self.size = 0
         self._scratch: dict[Span, int] = {}
         self._scratch_used = RESERVED_SCRATCH
         self._fault_numbers: dict[Hashable, int] = {}
         self._resolved: dict[Hashable, Any] = {}
         self.resolving: dict[Hashable, tuple[str, Span]] = {}
+        self.trying: set[Hashable] = set()  # replaced defs whose first form, which never runs, is being looked at
         self.loop_fault(rules.game.span)  # the first fault serves the loops that no author wrote
         self.kinds, self.params, self.pieces = Kinds(self), Params(self), PieceTypes(self)
         self.layout, self.definitions, self.secrets = Layout(self), Definitions(self), Secrets(self)
@@ -91,6 +93,8 @@ class World:
         """Resolve something, unless that has been done."""
         if key not in self._resolved:
             if key in self.resolving:
+                if self.trying & set(list(self.resolving)[list(self.resolving).index(key) :]):
+                    raise Abandoned
                 raise self.cycle(list(self.resolving.values())[list(self.resolving).index(key) :])
             if len(self.resolving) >= limits.NESTING:
                 raise fault(

@@ -27,6 +27,7 @@ class Copies:
     kinds: int
     kind_of: Callable[[Node], Node]
     alike: Callable[[Node, Node], Node]
+    ahead: Callable[[Node, Node], Node]  # in an ordered zone, the first copy is the uppermost
     unlike: int  # the fault if two that make the same move differ
 
     def kinds_in(self, pieces: Node) -> Node:
@@ -213,8 +214,9 @@ def _resolved(choice: Choice, name: Node, inner: Node) -> Node:
     if not (copies := choice.copies):
         return b.choose(choice.holds(name), b.substitute(inner, {choice.local: name}), abi.ILLEGAL)
     first = b.ref(total := Local("first", CODE))
-    same = copies.alike(b.ref(choice.local), choice.fit(choice.field(b.greatest(first, 0))))
-    later = b.choose(b.any_of(b.less(inner, 0), same), first, b.fail(copies.unlike))
+    pair = b.ref(choice.local), choice.fit(choice.field(b.greatest(first, 0)))
+    better = b.choose(copies.alike(*pair), b.choose(copies.ahead(*pair), inner, first), b.fail(copies.unlike))
+    later = b.choose(b.less(inner, 0), first, better)
     candidates = those(choice.source[0], lambda piece: b.equal(copies.kind_of(piece), name))
     return evolve(choice, source=(candidates,)).over(
         total, b.const(abi.ILLEGAL), b.choose(b.less(first, 0), inner, later)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import product
 from math import prod
 from typing import NamedTuple
 
@@ -49,12 +50,14 @@ def _address(variable: Variable, instance: Node) -> Node:
 def observe(
     p: Procedure,
     seat: Node,
+    asks: Sequence[int],
     variables: Sequence[Variable],
     audiences: Mapping[Variable, Audience],
     zones: Mapping[Scalar, Zones],
 ) -> None:
+    """`asks` says what each ask shows as. Two that offer the same moves must not tell which way play came."""
     header = [b.load(address, WORD, address) for address in range(abi.STATE_HEADER)]
-    header[abi.ASK] = b.choose(b.equal(header[abi.PLAYER], seat), header[abi.ASK], 0)
+    header[abi.ASK] = b.choose(b.equal(header[abi.PLAYER], seat), b.table([0, *asks], header[abi.ASK]), 0)
     for address, word in enumerate(header):
         p.poke(abi.SIGHT + address, word)
     for piles in dict.fromkeys(
@@ -97,8 +100,11 @@ class _Renumbering:
     def __init__(self, p: Procedure, pieces: Pieces, variables: Sequence[Variable]) -> None:
         self.p, self.type, self.size, self.heights = p, pieces.type, pieces.type.size, pieces.heights
         self.variables = [v for v in variables if v.address and (self.type in v.keys or self.holds_pieces(v))]
-        fixed = [v.initial for v in variables if not v.address and v.keys == (self.type,)]
-        traits = [tuple(values[piece] for values in fixed) for piece in range(self.size)]
+        fixed: list[list[int]] = [[] for _ in range(self.size)]
+        for variable in (v for v in variables if not v.address and self.type in v.keys):
+            for keys, value in zip(product(*(key.values for key in variable.keys)), variable.initial, strict=True):
+                fixed[keys[variable.keys.index(self.type)]].append(value)
+        traits = list(map(tuple, fixed))
         groups = {trait: sum(1 << n for n, other in enumerate(traits) if other == trait) for trait in set(traits)}
         self.groups = [groups[trait] for trait in traits]
 

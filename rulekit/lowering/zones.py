@@ -48,7 +48,7 @@ class Zones:
     def at_height(self, members: Node, height: Node) -> Node:
         """The piece of a zone that has this height, or NONE."""
         return over_set(
-            self.ordered_part(members),
+            members,
             Sort(0, self.size - 1, True),
             b.NOTHING,
             lambda found, piece: b.choose(b.equal(self.height(piece), height), piece, found),
@@ -58,13 +58,18 @@ class Zones:
     def top_part(self, members: Node) -> Node:
         return those(self.ordered_part(members), lambda piece: b.less(0, self.height(piece)))
 
-    def known_top(self, members: Node) -> Node:
+    def known_top(self, address: Node) -> Node:
         """The piece on top of a plain zone, or NONE if chance has to lift one."""
-        if self.heights is None:
-            return b.NOTHING
+        return b.NOTHING if self.heights is None else b.call(self._known_top, address)
+
+    @cached_property
+    def _known_top(self) -> Function:
+        """A procedure, so that it is never shared: a piece may be lifted between two looks at the top."""
+        p = Procedure("top", address := Local("address", ANY_ADDRESS))
+        members = self.members(b.ref(address))
         raised, shuffled = self.top_part(members), b.without(members, self.ordered_part(members))
         lowest = b.choose(b.is_empty(shuffled), self.at_height(members, b.const(-1)), NONE)
-        return b.choose(b.not_empty(raised), self.at_height(members, b.count(raised)), lowest)
+        return p.finish(b.choose(b.not_empty(raised), self.at_height(members, b.count(raised)), lowest))
 
     @contextmanager
     def from_the_top(self, p: Procedure, members: Node) -> Iterator[Node]:

@@ -8,7 +8,7 @@ from collections import Counter
 from functools import cache
 
 from rulekit.program import build as b
-from rulekit.program.ir import Local, Node, Op, Sort, make, nodes_of, with_args
+from rulekit.program.ir import Local, Node, Op, Sort, make, nodes_of, sure_nodes, with_args
 
 _WORTH_CACHING = 30
 _MOST_KEYS, _FEW_KEYS = 1024, 8
@@ -33,7 +33,10 @@ def keyed(root: Node, params: Locals) -> Node:
         def fits(key: Node) -> bool:
             if key.op is Op.LOCAL:
                 return key.data in recurring and _choices(key.sort) <= _MOST_KEYS
-            return _choices(key.sort) <= _FEW_KEYS and key.free <= node.free and _is_sure(key, node)
+            # The key is worked out first, so it must not raise a fault that the node would not have.
+            return (
+                _choices(key.sort) <= _FEW_KEYS and key.free <= node.free and (key.is_safe or key in sure_nodes(node))
+            )
 
         keys = [key for key in funnels(node, varying)[1:] if fits(key) and key.cost + _WORTH_CACHING <= node.cost]
         return min(reversed(keys), key=lambda key: _choices(key.sort), default=None)
@@ -65,19 +68,6 @@ def keyed(root: Node, params: Locals) -> Node:
 
 def _choices(sort: Sort) -> int:
     return 2**64 if sort.size or sort.optional else sort.span
-
-
-def _is_sure(part: Node, whole: Node) -> bool:
-    """Whether a part can be worked out first without raising a fault that the whole would not have."""
-    pending, seen = [whole], {whole}
-    while pending and not part.is_safe:
-        if (node := pending.pop()) is part:
-            return True
-        branching = node.op in (Op.IF, Op.SWITCH)
-        sure = {arg for n, arg in enumerate(node.args) if not (branching and n) and len(b.bound_in(node, n)) < 2}
-        pending += sure - seen
-        seen |= sure
-    return part.is_safe
 
 
 def _replaced(root: Node, old: Node, new: Node) -> Node:

@@ -114,6 +114,8 @@ class Optimiser:
         return self._bodies[callee, constants]
 
     def _call(self, callee: Function, args: list[Node]) -> Node:
+        if (called := b.call(callee, *args)).data is not callee:
+            return self.simplify(called)
         simple = self._specialised(callee, tuple(arg if arg.is_const else None for arg in args))
         values = {param: arg for param, arg in zip(callee.params, args, strict=True) if param in simple.params}
         body = simple.body

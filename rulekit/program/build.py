@@ -495,6 +495,11 @@ def call(callee: Function, *operands: Operand) -> Node:
         const_like(arg, param.sort) if isinstance(arg, int) else arg
         for arg, param in zip(operands, callee.params, strict=True)
     )
+    if callee.body and not callee.memo and not any(arg.impure for arg in args):
+        # A call works out its arguments first, but one that is never needed must not fault.
+        given = dict(zip(callee.params, args, strict=True))
+        if any(arg.faults and ref(param) not in callee.sure for param, arg in given.items()):
+            return substitute(callee.body, given)
     return _node(Op.CALL, args, callee.sort, callee)
 
 
@@ -525,6 +530,8 @@ def rebuild(node: Node, args: Sequence[Node]) -> Node:
             return check(args[0], *node.data)
         case Op.SWITCH:
             return switch(args[0], args[1:])
+        case Op.CALL:
+            return call(node.data, *args)
         case Op.LET:
             return let(node.data, *args)
     return fold(op, node.data, *args) if op in FOLDS else make(op, tuple(args), node.sort, node.data)

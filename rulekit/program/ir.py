@@ -10,6 +10,7 @@ bounds checks of its own, and what lets the optimiser move any node that does no
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -245,6 +246,23 @@ def nodes_of(*roots: Node) -> Iterator[Node]:
                 pending.append(arg)
 
 
+def sure_nodes(root: Node) -> set[Node]:
+    """The nodes that are worked out whenever the root is."""
+    found, pending = {root}, [root]
+    while pending:
+        args = (node := pending.pop()).args
+        if node.op in (Op.IF, Op.SWITCH, Op.KEYED):
+            args = args[:1]
+        elif node.op in FOLDS:
+            args = args[:1] + args[3:]
+        elif node.op is Op.CALL and node.data.body:
+            needed = {part.data for part in node.data.sure if part.op is Op.LOCAL}
+            args = tuple(arg for param, arg in zip(node.data.params, args, strict=True) if param in needed)
+        pending += [arg for arg in args if arg not in found]
+        found.update(args)
+    return found
+
+
 def in_order(locals_: frozenset[Local] | set[Local]) -> tuple[Local, ...]:
     return tuple(sorted(locals_, key=lambda local: local.serial))
 
@@ -309,6 +327,10 @@ class Function:
     loops: bool
     cost: int
     memo: bool = False  # its results are worth keeping; it depends on its params alone
+
+    @cached_property
+    def sure(self) -> set[Node]:
+        return sure_nodes(self.body) if self.body else set()
 
     def __repr__(self) -> str:
         return self.name

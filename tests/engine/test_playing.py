@@ -180,3 +180,84 @@ def test_a_shared_defeat_is_no_draw():
         None,
     )
     assert state.legal_moves() == [] and state.why_not("hold").message == "The game is over."
+
+
+ARMY = """
+seats 2
+board square(2, 2)
+type rank: {marshal, spy}
+piece unit: rank per seat
+var unit.at: cell? = none
+var coin: 0..1 = 0
+secret ranks "Ranks are hidden.": unit.kind seen by it.owner
+secret placing "So is the unit placed.": place.u seen by me
+secret toss "And the coin.": coin seen by nobody
+step main:
+  coin = random(0..1)
+  repeat:
+    for me in seat:
+      if coin == 1: do turn
+      else: do turn
+step turn: ask
+action place(u in {x for x in unit if x.owner == me and x.at == none}, c in cell) during turn "Place.": u.at = c
+ending never "No end.": nobody wins when false
+"""
+
+
+def test_neither_a_kind_that_never_changes_nor_the_way_to_an_ask_leaks(game_of):
+    game, views = game_of(ARMY), []
+    for coin, rank in (("0", "spy"), ("1", "marshal")):
+        state = game.start(chance=[coin])
+        state.play(f"place {rank} B2")
+        views.append(state.view(1))
+    assert views[0] == views[1]
+
+
+def test_a_view_reads_an_ordered_zone_in_order():
+    state = rulekit.load("crazy-eights").start(seed=3)
+    for n in range(12):
+        state.play(state.random_move(n))
+    for text in ("top(pile)", "nth(2, pile)"):
+        assert state.view(0).evaluate(text) == state.evaluate(text)
+
+
+HAND = """
+seats 1
+table sort:
+  | name | count |
+  | a    | 2     |
+  | b    | 1     |
+piece card: sort
+zone deck: card = card
+zone hand: ordered card
+var marked: set of card = {}
+step main:
+  for n in 1..3: put top(deck) on hand
+  repeat: ask
+action lay(x in hand) during main "Lay.": put x in deck
+action mark during main "Mark.": marked = first(hand)
+ending never "No end.": nobody wins when false
+"""
+
+
+@pytest.mark.parametrize("deal", [["a#1", "b", "a#2"], ["a#2", "b", "a#1"]])
+def test_the_first_copy_is_the_uppermost_and_a_set_tells_copies_apart(game_of, deal):
+    state = game_of(HAND).start(chance=deal)
+    (marked := state.copy()).play("mark")
+    with pytest.raises(rulekit.RuleError, match="differ in a var"):
+        marked.legal_moves()
+    state.play("lay a")
+    assert {reading.name: str(reading.value) for reading in state.readings()}["hand"] == "{b,a}"
+
+
+@pytest.mark.parametrize(
+    ("base", "rule", "moves"),
+    [
+        ("def a: b + 1\ndef b: 3", "replace def a: 1\nreplace def b: a + 1", 2),
+        ("def b: 3", "replace step turn(n: 1..3): do old(1)", 1),
+    ],
+)
+def test_replacements_take_the_place_of_what_was_there(game_of, tmp_path, base, rule, moves):
+    (path := tmp_path / "change.rk").write_text(f'rule change amends trial "A change."\n{rule}\n')
+    clauses = 'step main: do turn(3)\nstep turn(n: 1..3): ask\naction take(k in 1..min(n, b)) during turn "Take."'
+    assert len(game_of(f"\nseats 1\n{base}\n{clauses}\n", rules=[path]).start().legal_moves()) == moves

@@ -13,7 +13,7 @@ from rulekit.language import syntax
 from rulekit.program import build as b
 from rulekit.program.abi import NONE
 from rulekit.program.ir import Node, Sort, bits
-from rulekit.program.types import BOOL, INT, NOTHING, set_of
+from rulekit.program.types import BOOL, INT, NOTHING
 
 
 def _series(use: Use, *, twice: bool = False) -> Series:
@@ -171,7 +171,7 @@ def _joined(use: Use) -> Value:
     if use.name == "union":
         sort = bits(layout.size, each.sort.within, series.most * each.sort.most)
         return Value(layout, series.fold(sort, b.const_set(0, layout.size), b.either), use.span)
-    everything = b.const_set(-1 if layout == set_of(layout.member) else each.sort.within, layout.size)
+    everything = b.const_set(each.sort.within if layout.member is INT else (1 << layout.member.size) - 1, layout.size)
     return Value(layout, series.fold(everything.sort, everything, b.both), use.span)
 
 

@@ -47,7 +47,9 @@ def _weighted(use: Use) -> Value:
     if level.source.members and level.source.op is not Op.OVER_SET:
         raise mismatch(pool, "a set with no order of its own")
     negative = world.fault("A weight is {value} here, and cannot be negative.", series.element.span)
-    weight = b.choose(level.condition, b.check(number(series.element, world), negative, 0, INT_HIGH), 0)
+    given = series.element
+    weight = number(given.with_node(b.choose(b.equal(given.node, NONE), 0, b.present(given.node))), world)
+    weight = b.choose(level.condition, b.check(weight, negative, 0, INT_HIGH), 0)
 
     def weight_of(bit: Node) -> Node:
         item = bit if level.source.members else b.add(bit, pool.set_type.low)
@@ -78,9 +80,8 @@ def top_of(zone: Value, scope: Scope, span: Span, destination: Node | None = Non
     lifted, address = scope.world.chance.uniform(shuffled, span, destination or b.FALSE), zone.place.address
     if destination is None:
         lifted = b.bind(lifted, lambda piece: b.bind(zones.put(piece, address, "on", ordered=False), lambda _: piece))
-    known = zones.known_top(members)
-    return Value(
-        zone.member,
-        scope.settle(b.choose(b.equal(known, NONE), lifted, b.present(known) if known is not b.NOTHING else 0)),
-        span,
-    )
+
+    def chosen(known: Node) -> Node:
+        return lifted if known.is_const else b.choose(b.equal(known, NONE), lifted, b.present(known))
+
+    return Value(zone.member, scope.settle(b.bind(zones.known_top(address), chosen)), span)
