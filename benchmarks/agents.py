@@ -1,4 +1,4 @@
-"""Measure the computer players: their strength, the sampler, the charts, speed beside OpenSpiel, and memory.
+"""Measure the computer players: their strength, the sampler, the charts, play against OpenSpiel, and memory.
 
     python benchmarks/agents.py                    # everything: about ten minutes
     python benchmarks/agents.py sampler --scale 4  # one table, from four times the games
@@ -11,7 +11,7 @@ import random
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -104,31 +104,8 @@ def _peer(simulations: int, rollouts: int = 1, seed: int = 1) -> tuple[Any, Any]
     )
 
 
-def _seconds(work: Callable[[], object], times: int = 1) -> float:
-    work()
-    start = time.process_time()
-    for _ in range(times):
-        work()
-    return (time.process_time() - start) / times
-
-
 def peer(scale: float) -> Rows:
     yield "Beside OpenSpiel", "Result"
-    ours, simulations = load("connect-four"), 20_000
-    game, bot = _peer(simulations)
-    player, view = rulekit.agent(f"mcts:budget={simulations}", seed=1), ours.start().view(0)
-    theirs, mine = _seconds(lambda: bot.step(game.new_initial_state()), 5), _seconds(lambda: player.choose(view), 25)
-    yield "`mcts` simulations a second on connect-four", f"{simulations / mine:,.0f}: {theirs / mine:.1f} × MCTSBot"
-
-    _, roller = _peer(1, 50_000)
-    length = play_games(ours, "random", 1, 0, 100_000).moves.mean()
-    rate = 50_000 * length / _seconds(lambda: roller.mcts_search(game.new_initial_state()))
-    seconds = sum(timed(variant, "default", 2000)[1] for variant in ("kaisen", "kaisen+triple-shot"))
-    yield (
-        "Two Kaisen variants, 2,000 games each",
-        f"{seconds:.0f} s: {seconds * rate / 1e6:.0f} million OpenSpiel moves",
-    )
-
     for simulations in (100, 1000):
         points = [_duel(simulations, number) for number in range(round(300 * scale))]
         result = f"{np.mean(points):.1%} ± {1.96 * np.std(points) / len(points) ** 0.5:.1%} of {len(points)} games"

@@ -1,7 +1,9 @@
 """Running the scenarios that rule files hold."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from attrs import evolve, frozen
 
@@ -47,11 +49,28 @@ def run_scenario(game: Game, scenario: syntax.Scenario) -> Verdict:
     return Verdict(scenario, (), trial.state)
 
 
+_games: WeakKeyDictionary[Game, dict[Hashable, Game]] = WeakKeyDictionary()
+
+
+def _setting(scenario: syntax.Scenario) -> Hashable:
+    params = tuple((param.path, param.value and param.value.span.text) for param in scenario.params)
+    return scenario.home, tuple(name.text for name in scenario.uses), params
+
+
+def _game_for(base: Game, scenario: syntax.Scenario) -> Game:
+    """Scenarios of one file with the same `use` and `param` lines share a game, as compiling is most of their time."""
+    games, setting = _games.setdefault(base, {}), _setting(scenario)
+    if setting not in games:
+        alike = tuple(other for other in base.rules.scenarios if _setting(other) == setting)
+        rules = evolve(scenario_rules(base.rules, scenario), scenarios=(scenario, *alike))
+        params: dict[str, Any] = {param.path.rpartition(".")[2]: param.value for param in scenario.params}
+        games[setting] = Game(evolve(base.variant, params=params), rules, base.engine, editable=True)
+    return games[setting]
+
+
 class _Trial:
     def __init__(self, base: Game, scenario: syntax.Scenario) -> None:
-        rules = evolve(scenario_rules(base.rules, scenario), scenarios=(scenario,))
-        params = {param.path.rpartition(".")[2]: param.value for param in scenario.params}
-        game = Game(evolve(base.variant, params=params), rules, base.engine, editable=True)  # type: ignore[arg-type]
+        game = _game_for(base, scenario)
         self.statements, self.queue = list(scenario.body), []
         while self.statements and isinstance(first := self.statements[0], syntax.Chance):
             self.queue += [outcome.value for outcome in first.outcomes]
