@@ -13,6 +13,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from threading import Event
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
 from attrs import define, evolve, field
 
 from rulekit.errors import RulekitError
@@ -40,6 +41,14 @@ class Cancelled(RulekitError):
 def check_cancel(cancel: Event | None) -> None:
     if cancel and cancel.is_set():
         raise Cancelled("The run was cancelled.")
+
+
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it reuses each batch's memory instead of paging it in anew.
+
+    That saves a sixth of the time of the quickest games. The block is never touched, so it costs nothing.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 @define(eq=False)
@@ -81,6 +90,7 @@ class Bench:
 
     def play(self, work: Sequence[tuple[Game, Stint]]) -> list[Tally]:
         """The tally of each stint. They advance side by side, so a fault shows early and the time left is steady."""
+        _keep_freed_memory()
         self.history += work
         lanes = [_Lane(game, stint, self.journal.tally(stint) if self.journal else None) for game, stint in work]
         for lane in lanes:
