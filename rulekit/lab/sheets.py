@@ -12,6 +12,7 @@ from rulekit.program import abi
 from rulekit.program.types import ones
 
 _LEADING = ("variant", "agents", "seed", "game", "result")
+_SLICE = 4096
 
 
 def write_sheet(file: TextIO, journal: Journal, work: Sequence[tuple[Game, Stint]]) -> None:
@@ -26,14 +27,19 @@ def write_sheet(file: TextIO, journal: Journal, work: Sequence[tuple[Game, Stint
         writer.writerows(_rows(journal, game, stint, header))
 
 
+def _slices(journal: Journal, stint: Stint) -> Iterator[dict[str, Sequence[Any]]]:
+    """The raw columns, a few thousand games at a time, since lists take far more room than arrays."""
+    for names, table in map(unpacked, journal.batches(stint)):
+        for start in range(0, table.shape[1], _SLICE):
+            yield dict(zip(names.tolist(), table[:, start : start + _SLICE].tolist(), strict=True))
+
+
 def _rows(journal: Journal, game: Game, stint: Stint, header: Sequence[str]) -> Iterator[tuple[Any, ...]]:
     endings = ("", *(ending.name for ending in game.program.endings))
     unwon = ("unfinished", *("defeat" if end in game.compiled.defeats else "draw" for end in game.program.endings))
     first = stint.first
-    for batch in journal.batches(stint):
-        names, table = unpacked(batch)
-        count = table.shape[1]
-        columns: dict[str, Sequence[Any]] = dict(zip(names.tolist(), table.tolist(), strict=True))
+    for columns in _slices(journal, stint):
+        count = len(columns["moves"])
         seats = {winners: " ".join(map(str, ones(winners))) for winners in set(columns["winners"])}
         columns |= {
             "variant": [_inert(stint.name)] * count,
