@@ -42,7 +42,9 @@ def trial(seed, folder, *, optimised=False):
             mover, legal = None, set()
         except Fault:
             # The engines may skip a fault in a value that is never needed, but they must still agree.
-            works = [lambda s=s, m=move: s.play(m) for s in states] or [lambda g=g: g.start(0).words for g in (slow, fast)]
+            works = [lambda s=s, m=move: s.play(m) for s in states] or [
+                lambda g=g: g.start(0).words for g in (slow, fast)
+            ]
             assert outcome(works[0]) == outcome(works[1])
             return "rule error", position
         states = states or [slow.start(0), fast.start(0)]

@@ -123,7 +123,7 @@ def python(*arguments):
 
 def checking(options):
     with tempfile.TemporaryDirectory() as folder:
-        for name, line, target in (("kaisen", "turn_limit", 1.25), ("battle-line", "stone_count", 3)):
+        for name, line, target in (("kaisen", "turn_limit", 1), ("battle-line", "stone_count", 3)):
             path = Path(folder) / f"{name}.rk"
 
             def edit_and_check(name=name, line=line, path=path):

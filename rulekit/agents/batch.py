@@ -1,5 +1,6 @@
 """Playing many games. Each game depends on the rules, the agents, the seed and its own number, and on nothing else."""
 
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from rulekit import limits
 from rulekit.agents.results import Batch, Detail, in_game
 from rulekit.agents.spec import resolve_agents, resolve_specs, split_agents, styles
-from rulekit.engine.machine import blank_words
+from rulekit.engine.machine import Machine, blank_words
 from rulekit.errors import RulekitError
 from rulekit.play import Game, State
 from rulekit.program import abi
@@ -44,9 +45,20 @@ def replay_game(game: Game, agents: str | Sequence[str], seed: int, number: int)
     return state
 
 
+_last = threading.local()
+
+
+def _machine_for(game: Game) -> Machine:
+    """A thread keeps its machine from batch to batch, as the results that it has remembered are worth having."""
+    machine: Machine | None = getattr(_last, "machine", None)
+    if machine is None or machine.program is not game.program:
+        machine = _last.machine = game.new_machine()
+    return machine
+
+
 def _random_games(game: Game, seed: int, first: int, count: int) -> Batch:
     """The engine plays these by itself, so they need no search code."""
-    program, machine = game.program, game.new_machine()
+    program, machine = game.program, _machine_for(game)
     width, state = program.row_words, blank_words(program.state_words)
     rows, written = np.empty((count, width), np.int64), np.frombuffer(machine.work, np.int64)[abi.ROWS :]
     machine.work[abi.SEED] = abi.signed(seed)
