@@ -115,6 +115,13 @@ def cores(options):
 
         (one, _), (two, _) = play(1), play(2)
         row(f"two cores against one, {agent} kaisen", f"{one:.2f} s and {two:.2f} s, wall", one / two, 1.8)
+    # What the machine itself allows: its two cores may be two threads of one, or be shared with others.
+    spin = [sys.executable, "-c", "sum(n * n % 7 for n in range(20_000_000))"]
+    one, two = (
+        best(lambda n=n: [child.wait() for child in [subprocess.Popen(spin) for _ in range(n)]], time.perf_counter)[0]
+        for n in (1, 2)
+    )
+    row("two cores against one, two unrelated processes", f"{one:.2f} s and {two:.2f} s, wall", 2 * one / two)
 
 
 def python(*arguments):
