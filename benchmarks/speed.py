@@ -30,7 +30,10 @@ SECONDS = 0.6  # of work in each timed run
 def row(what, measured, ratio, target=None, *, at_most=False):
     met = "" if target is None else "met" if (ratio <= target if at_most else ratio >= target) else "MISSED"
     goal = "" if target is None else f"{'≤' if at_most else '≥'} {target:g}"
-    print(f"| {what} | {measured} | {ratio:.3g} | {goal} | {met} |", flush=True)
+    print(
+        f"| {what} | {measured} | {ratio:,.{2 if ratio < 10 else 1 if ratio < 100 else 0}f} | {goal} | {met} |",
+        flush=True,
+    )
 
 
 def best(work, clock=time.process_time, runs=3):
