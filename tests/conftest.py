@@ -1,0 +1,4 @@
+import signal
+
+# A run that was started in the background ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
