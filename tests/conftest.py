@@ -1,10 +1,12 @@
 import compileall
+import os
 import signal
 from collections import Counter
 from pathlib import Path
 
 # A run that was started in the background ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+os.environ["RULEKIT_LANG"] = "en"  # whatever the locale
 
 
 def pytest_addoption(parser):

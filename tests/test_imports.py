@@ -13,8 +13,9 @@ from scipy.sparse.csgraph import connected_components
 
 PACKAGE = Path(__file__).parents[1] / "rulekit"
 LAYERS = [
-    "limits", "source", "errors", "process", "hooks", "toml", "files", "geometry", "formats", "language", "program",
-    "engine", "compiler", "play", "kernels", "beliefs", "agents", "lab", "present", "web", "cli", "wiring", "__main__",
+    "limits", "source", "errors", "i18n", "process", "hooks", "toml", "files", "geometry", "formats", "language",
+    "program", "engine", "compiler", "play", "kernels", "beliefs", "agents", "lab", "present", "editor", "adapters",
+    "web", "cli", "wiring", "__main__",
 ]  # fmt: skip
 HEAVY = {"llvmlite", "numba", "numpy", "scipy", "matplotlib"}
 

@@ -1,5 +1,6 @@
 """The `rulekit` command. Each command imports what it needs when it runs, so that `--help` and `list` start at once."""
 
+import argparse
 import io
 import os
 import sys
@@ -8,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from rulekit import i18n
 from rulekit.cli import agents, authoring, lab, printing, solve, train, workbench
 from rulekit.errors import RulekitError
 from rulekit.source import printable
@@ -20,6 +22,8 @@ A VARIANT is a game, any house rules, and any params. A path may stand for any n
   kaisen+torpedo-limit:torpedoes=12
   kaisen+./my-rule.rk
   friday-night.toml
+
+Any command takes --lang ja, for Japanese. The default is RULEKIT_LANG, or else the language of your locale.
 """
 
 
@@ -63,7 +67,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")  # a terminal may not have every character that a file has
     try:
         try:
-            build_app()(args=arguments, prog_name="rulekit")
+            language, rest = _without_language(sys.argv[1:] if arguments is None else arguments)
+            with i18n.speaking(language or i18n.usual_language()):
+                build_app()(args=rest, prog_name="rulekit")
         finally:
             sys.stdout.flush()
     except RulekitError as error:
@@ -75,6 +81,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _without_language(arguments: Sequence[str]) -> tuple[str | None, list[str]]:
+    """`--lang` may stand before the command or after it, and is in force while the other options are read."""
+    parser = argparse.ArgumentParser("rulekit", add_help=False, allow_abbrev=False)
+    parser.add_argument("--lang")
+    known, rest = parser.parse_known_args(arguments)
+    return known.lang, rest
 
 
 def _fail(message: str) -> None:
