@@ -12,6 +12,7 @@ from rulekit.errors import LoadError
 
 PACKAGE = Path(i18n.__file__).parent
 READERS = [("**.py", "python"), ("**.html", "jinja2"), ("**.js", "javascript")]
+OPTIONS = {"**.html": {"silent": "false"}, "**.js": {"parse_template_string": True}}
 
 
 def key(context, sentence):
@@ -24,7 +25,7 @@ def blanks(sentence):
 
 @pytest.fixture(scope="module")
 def marked():
-    found = extract_from_dir(PACKAGE, READERS, {"**.html": {"silent": "false"}})
+    found = extract_from_dir(PACKAGE, READERS, OPTIONS)
     return {key(context, sentence): f"{file}:{line}" for file, line, sentence, _, context in found}
 
 

@@ -1,30 +1,26 @@
 """The routes, and a server for them on loopback."""
 
-import json
 import socket
 from collections.abc import Callable
-from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
 
 from rulekit.errors import RulekitError
 from rulekit.present.rulebook import rulebook_html
-from rulekit.web.commands import BadRequest, Desk
+from rulekit.web.assets import asset_routes, page
+from rulekit.web.commands import Desk
 from rulekit.web.guard import Guard
 from rulekit.web.paper import PaperDesk
+from rulekit.web.protocol import as_json, commands
 from rulekit.web.workbench import Workbench
 
 USUAL_PORT = 8765
 _LOOPBACK = "127.0.0.1"
-_STATIC = Path(__file__).parent / "static"
-_LONGEST_COMMAND = 100_000
 # The report has a script of its own, which the sandbox keeps away from the workbench.
 _REPORT_POLICY = (
     "sandbox allow-scripts allow-downloads; default-src 'none'; style-src 'unsafe-inline'; "
@@ -37,22 +33,7 @@ def create_app(workbench: Workbench) -> Starlette:
     paper = PaperDesk(workbench)
 
     def state(request: Request) -> Response:
-        return _json(desk.update(request.query_params.get("since", "")))
-
-    async def command(request: Request) -> Response:
-        body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > _LONGEST_COMMAND:
-                return _json({"error": "The command is too long."}, 413)
-        try:
-            details = json.loads(body)
-        except (ValueError, RecursionError):
-            return _json({"error": "The command is not JSON."}, 400)
-        run = paper.run if request.url.path.startswith("/api/paper/") else desk.run
-        try:
-            return _json(await run_in_threadpool(run, request.path_params["name"], details))
-        except BadRequest as error:
-            return _json({"error": str(error)}, 400)
+        return as_json(desk.update(request.query_params.get("since", "")))
 
     def rulebook(request: Request) -> Response:
         with workbench.working():
@@ -71,21 +52,16 @@ def create_app(workbench: Workbench) -> Starlette:
         return HTMLResponse(page, headers={"content-security-policy": _REPORT_POLICY})
 
     routes = [
-        Route("/", lambda request: FileResponse(_STATIC / "index.html")),
+        Route("/", page("index.html")),
         Route("/api/state", state),
-        Route("/api/{name}", command, methods=["POST"]),
-        Route("/paper", lambda request: FileResponse(_STATIC / "paper.html")),
-        Route("/api/paper/{name}", command, methods=["POST"]),
+        Route("/api/{name}", commands(desk.run), methods=["POST"]),
+        Route("/paper", page("paper.html")),
+        Route("/api/paper/{name}", commands(paper.run), methods=["POST"]),
         Route("/rulebook", rulebook),
         Route("/report", report),
-        Mount("/static", StaticFiles(directory=_STATIC)),
+        *asset_routes(),
     ]
     return Starlette(routes=routes, middleware=[Middleware(Guard)])
-
-
-def _json(content: object, status: int = 200) -> Response:
-    """In ASCII, since a file's name may not be valid Unicode."""
-    return Response(json.dumps(content), status, media_type=JSONResponse.media_type)
 
 
 def listen(port: int | None) -> socket.socket:

@@ -1,22 +1,13 @@
 """What the page can ask for. Each public method is a command, and its arguments are the JSON that it takes."""
 
-import inspect
-from collections.abc import Callable
-from functools import partial
-from types import UnionType
-from typing import Any, get_args, get_origin
-
 from rulekit.errors import RulekitError
 from rulekit.language import Variant, parse_variant
 from rulekit.play import Move
 from rulekit.present.table.match import HUMAN
 from rulekit.web.page import Table, choosing_json, page_json, trace_json
-from rulekit.web.setup import Json, agent_names
+from rulekit.web.protocol import Json, command_of
+from rulekit.web.setup import agent_names
 from rulekit.web.workbench import Workbench
-
-
-class BadRequest(Exception):
-    """No page of ours would send this."""
 
 
 class Desk:
@@ -53,28 +44,9 @@ class Desk:
             return {"error": self.workbench.told(error)}
 
 
-def command_of(commands: object, name: str, details: object) -> Callable[[], Json | None]:
-    """A public method, ready to be called with the arguments that came with a request."""
-    command = getattr(commands, name) if name in vars(type(commands)) and name[0] != "_" else None
-    if command is None or not isinstance(details, dict) or not _fits(command, details):
-        raise BadRequest(f"There is no command `{name[:40]}` with those arguments.")
-    return partial(command, **details)
-
-
 def _training_news(workbench: Workbench) -> str:
     """It changes too often to be a part of the page."""
     return workbench.match.training_news if workbench.match else ""
-
-
-def _fits(command: Callable[..., Any], details: Json) -> bool:
-    def is_a(value: object, kind: Any) -> bool:
-        if isinstance(value, list | dict):
-            items = value.values() if isinstance(value, dict) else value
-            return get_origin(kind) is type(value) and all(isinstance(item, str) for item in items)
-        return type(value) in (get_args(kind) if get_origin(kind) is UnionType else (kind,))
-
-    wanted = inspect.signature(command).parameters
-    return wanted.keys() == details.keys() and all(is_a(details[name], wanted[name].annotation) for name in wanted)
 
 
 class Commands:

@@ -13,7 +13,8 @@ from rulekit.present.table.picking import Choosing, Picker
 from rulekit.present.table.scene import Heat, Scene
 from rulekit.present.table.tableau import Tableau, spot
 from rulekit.source import Span
-from rulekit.web.setup import Json, setup_json
+from rulekit.web.protocol import Json
+from rulekit.web.setup import setup_json
 from rulekit.web.workbench import Workbench
 
 _MOST_SUGGESTIONS = 300  # for the box in which a move is typed

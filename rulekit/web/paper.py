@@ -16,8 +16,7 @@ from rulekit.present.table.looks import Looks
 from rulekit.present.table.narration import tell
 from rulekit.present.table.scene import Scene
 from rulekit.present.table.tableau import Tableau
-from rulekit.web.commands import command_of
-from rulekit.web.setup import Json
+from rulekit.web.protocol import Json, command_of
 from rulekit.web.workbench import Workbench
 
 if TYPE_CHECKING:

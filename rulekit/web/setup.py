@@ -1,7 +1,6 @@
 """The page's left panel: what can be chosen, and what is."""
 
 from pathlib import Path
-from typing import Any
 
 from rulekit.agents.learning.school import LEVELS
 from rulekit.agents.spec import OPTIONS
@@ -9,9 +8,8 @@ from rulekit.language import Listing
 from rulekit.play import Game
 from rulekit.program.model import Param
 from rulekit.program.types import BOOL, Scalar
+from rulekit.web.protocol import Json
 from rulekit.web.workbench import Workbench
-
-Json = dict[str, Any]
 
 
 def setup_json(workbench: Workbench) -> Json:

@@ -5,6 +5,7 @@ import { command, onUpdate, poll, say } from "./link.js";
 import { drawSetup } from "./setup.js";
 import { drawComparison, drawStory } from "./story.js";
 import { drawTable, play, showHint } from "./table.js";
+import { _ } from "./words.js";
 
 function drawProblems(problems) {
   fill("#problems", problems.map(({ kind, title, text }) =>
@@ -52,7 +53,7 @@ $("#hint").onclick = () => {
   say("Thinking…");
   command("hint", {}, showHint);
 };
-$("#save").onclick = () => command("save", {}, ({ path }) => say(`Saved as ${path}.`));
+$("#save").onclick = () => command("save", {}, ({ path }) => say(_("Saved as {path}.", { path })));
 $("#load").onchange = ({ target }) => {
   command("load", { path: target.value });
   target.value = "";
