@@ -129,6 +129,11 @@ def suggest(name: str, known: Iterable[str], listing: str | None = None) -> str 
     return None
 
 
+def is_identifier(text: str) -> bool:
+    """Whether this can be a name. Japanese parts words with `・`, which Python allows only from version 3.13."""
+    return (text[:1] + re.sub("[・･]", "_", text[1:])).isidentifier()
+
+
 def is_plain_number(text: str) -> bool:
     """False if NFKC would turn it into another number than people read: `10²` is not 102, nor `①②` 12."""
     odd = [c for c in text if c.isnumeric() and not c.isdecimal()]

@@ -12,6 +12,7 @@ from rulekit.language import syntax as s
 from rulekit.language.syntax.phrases import quoted
 from rulekit.play import Game, Move, State, load
 from rulekit.program.model import Ask
+from rulekit.source import is_identifier
 
 _GAME = """game NAME "Take turns to claim a cell. The seat with the most neighbouring pairs wins." language 2
 
@@ -79,8 +80,8 @@ def write_template(
 ) -> list[str]:
     """Write a new rule file and any that it reads. Give their paths as a variant would, the rule file's first."""
     stem = given.name.removesuffix(".rk")
-    name = "-".join(re.findall(r"\w+", unicodedata.normalize("NFKC", stem)))
-    if not name or not f"_{name}".replace("-", "_").isidentifier():
+    name = "-".join(re.findall(r"\w[\w・]*", unicodedata.normalize("NFKC", stem)))
+    if not name or not is_identifier(f"_{name}".replace("-", "_")):
         raise fault(f"`{given}` makes no name for a file.", hint="Use letters, digits and hyphens, as in my-rule.")
     path = given.with_name(f"{stem}.rk")
     files: dict[Path, str | bytes]
@@ -140,7 +141,7 @@ def _house_rule(name: str, game: Game) -> str:
     return _RULE.format(
         name=name,
         game=game.rules.game.name,
-        stem=stem if stem.isidentifier() else f"rule_{stem}",
+        stem=stem if is_identifier(stem) else f"rule_{stem}",
         action=action,
         count=sum(move.action == action for move in played),
         limit=max(2, count // 2),

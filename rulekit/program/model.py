@@ -15,7 +15,7 @@ from rulekit.program.types import Scalar, Type, words_of
 from rulekit.source import Span
 
 FaultKind = Literal["rule", "loop", "no move", "chance"]
-PLACEHOLDER = re.compile(r"(?<!\{)\{([^\W\d]\w*)\}")  # a param in a sentence
+PLACEHOLDER = re.compile(r"(?<!\{)\{([^\W\d][\w・]*)\}")  # a param in a sentence
 
 
 def in_a_sentence(values: Sequence[str]) -> str:

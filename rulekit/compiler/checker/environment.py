@@ -87,7 +87,8 @@ class Environment:
         """A sentence with its params filled in."""
 
         def filled(match: re.Match[str]) -> str:
-            if (shown := self.params.shown(match[1])) is None:
+            shown = self.params.shown(match[1])
+            if shown is None and "・" not in match[1]:  # `{赤・青}` may be just a list
                 hint = suggest(match[1], self.params.clauses)
                 self.diagnostics.warn(f"The sentence shows `{match[0]}`, but there is no such param.", span, hint)
             return shown or match[0]

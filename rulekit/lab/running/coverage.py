@@ -190,7 +190,7 @@ class Coverage:
             name
             for node in self.nodes
             if isinstance(node, s.Clause)
-            for name in re.findall(r"\{(\w+)\}", node.sentence or "")
+            for name in re.findall(r"\{([\w・]+)\}", node.sentence or "")
         }
         named: list[str] = []
         for node in self.nodes:

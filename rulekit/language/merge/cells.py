@@ -13,7 +13,7 @@ from rulekit.language.rules import Rules
 from rulekit.language.syntax.parser import parse_expression
 from rulekit.language.syntax.trees import same
 from rulekit.language.syntax.wellformed import row_name
-from rulekit.source import Source, Span, suggest
+from rulekit.source import Source, Span, is_identifier, suggest
 
 
 class _Cell(NamedTuple):
@@ -102,5 +102,5 @@ def _value(key: str, text: str, before: s.Expr | None, rules: Rules) -> s.Expr:
     if isinstance(before, s.Text):
         return s.Text(Span(Source(label, text), 0, len(text)), text)
     rows = {fold(row_name(row)): row_name(row) for table in rules.of(s.Table) for row in table.rows}
-    is_row = text not in rows.values() and text.replace(" ", "").isidentifier()
+    is_row = text not in rows.values() and is_identifier(text.replace(" ", ""))
     return parse_expression(rows.get(as_name(text), text) if is_row else text, label)

@@ -61,7 +61,7 @@ def mentioned(file: File) -> set[str]:
             names.update(node.text.split("."))
         elif isinstance(node, s.Clause):
             names.update(node.path.partition("@")[0].split("."))
-            names.update(re.findall(r"\{(\w+)\}", node.sentence or ""))
+            names.update(re.findall(r"\{([\w・]+)\}", node.sentence or ""))
     return names
 
 
@@ -116,7 +116,7 @@ def renamed(file: File, names: Mapping[str, str]) -> File:
             return evolve(node, text=respelled(node.text))
         if not isinstance(node, s.Clause):
             return None
-        sentence = node.sentence and re.sub(r"(?<=\{)\w+(?=\})", lambda word: respelled(word[0]), node.sentence)
+        sentence = node.sentence and re.sub(r"(?<=\{)[\w・]+(?=\})", lambda word: respelled(word[0]), node.sentence)
         if (respelled(node.path), sentence) == (node.path, node.sentence):
             return None
         return rewrite(evolve(node, path=respelled(node.path), sentence=sentence), change)

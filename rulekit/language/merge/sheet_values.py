@@ -14,7 +14,7 @@ from rulekit.language import syntax as s
 from rulekit.language.syntax.parser import parse_expression
 from rulekit.language.syntax.scanner import LARGEST_NUMBER
 from rulekit.language.syntax.trees import rewrite
-from rulekit.source import Span
+from rulekit.source import Span, is_identifier
 
 N = TypeVar("N", bound=s.Node)
 
@@ -31,7 +31,7 @@ _GRAMMAR = ("if", "else", "and", "or", "not", "in", "for")
 def as_name(text: str) -> str:
     """`King's Court` is `kings_court`."""
     plain = re.sub(r"['’]", "", unicodedata.normalize("NFKC", text)).lower()
-    words = "".join(character if f"_{character}".isidentifier() else " " for character in plain).split()
+    words = "".join(character if is_identifier(f"_{character}") else " " for character in plain).split()
     return "_".join(words)
 
 
@@ -69,17 +69,17 @@ class Vocabulary:
         return self.values.get(as_name(text)) or _TRUTHS.get(as_name(text))
 
     def _knows_every_word(self, text: str) -> bool:
-        words = re.findall(r"[^\W\d]\w*", text)
+        words = re.findall(r"[^\W\d][\w・]*", text)
         return all(word in self.words or word in _GRAMMAR or self._name(word) for word in words)
 
     def _looks_like_a_value(self, text: str) -> bool:
         if any(form.fullmatch(text) for form in (_LIKE_A_NUMBER, _PLAIN_NUMBER, _SPACED_THOUSANDS)) or self._name(text):
             return True
-        return not text.isidentifier() and self._knows_every_word(text) and _expression(text) is not None
+        return not is_identifier(text) and self._knows_every_word(text) and _expression(text) is not None
 
     def _value(self, cell: SheetCell, heading: s.Column, has_numbers: bool) -> s.Expr:
         text = _plain(cell.text)
-        if heading.kind and heading.kind.is_set and re.fullmatch(r"[\w ,;'’-]+", text):
+        if heading.kind and heading.kind.is_set and re.fullmatch(r"[\w・ ,;'’-]+", text):
             single = evolve(heading, kind=None)
             members = [SheetCell(part.strip(), cell.span) for part in re.split("[,;]", text) if part.strip()]
             return s.SetOf(cell.span, tuple(self._value(member, single, False) for member in members))

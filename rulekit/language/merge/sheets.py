@@ -18,7 +18,7 @@ from rulekit.language.syntax.parser import parse_file
 from rulekit.language.syntax.trees import is_name
 from rulekit.language.syntax.wellformed import check_item, row_name
 from rulekit.language.syntax.written import File, Item, Replace, SheetFile
-from rulekit.source import Diagnostic, Source
+from rulekit.source import Diagnostic, Source, is_identifier
 
 _WORDS = ("none", "nobody", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 _BUILT_IN = ("it", "me", "old", "min", "max", "size", "near", "cell", "seat", "direction", "orthogonal")
@@ -98,7 +98,7 @@ class _Reader:
         name = as_name(cell.text)
         if not name:
             raise fault(f"`{cell.text[:40]}` makes no name.", cell.span, "A name needs a letter or a digit.")
-        if not name.isidentifier():
+        if not is_identifier(name):
             name = f"{table.path}_{name}"
         if name in self.mentioned[file] or name not in self.spellings:
             return name

@@ -21,7 +21,7 @@ Value = int | bool | str
 
 _SHAPE = "A variant is written game+rule+rule:param=value,param=value."
 _JOINS = re.compile(r"[+＋:：]|\Z")
-_SETTING = r"\s*[\w.]+\s*(?:[@＠]\s*\w+\s*)?[=＝]"
+_SETTING = r"\s*[\w・･.]+\s*(?:[@＠]\s*\w+\s*)?[=＝]"
 _LONGEST_SPEC = 10_000
 
 

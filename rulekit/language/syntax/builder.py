@@ -9,7 +9,7 @@ from rulekit.errors import fault
 from rulekit.language import syntax as s
 from rulekit.language.syntax.mistakes import example
 from rulekit.language.syntax.written import LANGUAGE, FileKind, Header, Question, Remove, Replace, ReplaceLet, Use
-from rulekit.source import Source, Span
+from rulekit.source import Source, Span, is_identifier
 
 Named = s.Name | s.Path
 Inputs = tuple[s.Input, ...] | None
@@ -163,7 +163,7 @@ class _Builder:
             raise fault("The first column names the rows, so its heading is just a word.", key.span, example("table"))
         allows_numbers = bool(table.inputs or self.replaced)
         for column in columns:
-            if not allows_numbers and not column.name.text.isidentifier():
+            if not allows_numbers and not is_identifier(column.name.text):
                 raise fault("Only a table with inputs can have a number as a heading.", column.name.span)
         rows = []
         for place, (first, *cells) in lines:
@@ -179,7 +179,7 @@ class _Builder:
     def _label(self, span: Span, *parts: Token) -> s.Name:
         """In a table with inputs, a heading may be a number."""
         text = "".join(parts)
-        return s.Name(span, text if text.isidentifier() else str(int(text)))
+        return s.Name(span, text if is_identifier(text) else str(int(text)))
 
     def _heading(self, span: Span, name: s.Name, inputs: Inputs, kind: s.Kind, default: s.Expr) -> s.Column:
         return s.Column(span, name, inputs or (), kind, default)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rulekit import limits
 from rulekit.errors import LoadError, fault
-from rulekit.source import Source, Span, is_plain_number
+from rulekit.source import Source, Span, is_identifier, is_plain_number
 
 LARGEST_NUMBER = 2**31 - 1
 NEWLINE = "_NEWLINE"
@@ -19,6 +19,7 @@ INDENT = "_INDENT"
 DEDENT = "_DEDENT"
 
 _LOOKALIKES = {"−": "-", "–": "-", "‐": "-", "‑": "-", "、": ",", "“": '"', "”": '"', "„": '"'}
+_LOOKALIKES |= dict.fromkeys("「｢", '"')
 _LOOKALIKES |= dict.fromkeys("\ufeff\u200b\u2060\u200e\u200f", " ")
 _TOKEN = re.compile(
     r"""[ \t\f]* (?: (?P<end>(?:\#[^\n]*)?(?:\n|\Z)) | (?P<quote>") | (?P<fraction>\d+\.\d+)
@@ -27,9 +28,10 @@ _TOKEN = re.compile(
 )
 _TEXTS = (re.compile(r'"((?:[^"\\\n]|\\.)*)"'), re.compile(r'.((?:[^"“”＂\\\n]|\\.)*)["“”＂]'))
 _NESTED_QUOTES = re.compile(r'“((?:[^"“”\\\n]|\\.|“[^"“”\\\n]*”)*)”')
+_CORNER_QUOTES = re.compile(r"[「｢]((?:[^「｢」｣\\\n]|\\.|[「｢][^「｢」｣\\\n]*[」｣])*)[」｣]")
 _CLOSERS = {"(": ")", "{": "}"}
 # At the margin inside an open bracket, two words in a row can only be the next clause.
-_NEXT_CLAUSE = re.compile(r"(?!(?:not|can|for|if|else|and|or|in)\b)\w+ +(?!(?:not|for|if|else|and|or|in)\b)\w")
+_NEXT_CLAUSE = re.compile(r"(?!(?:not|can|for|if|else|and|or|in)\b)[\w・]+ +(?!(?:not|for|if|else|and|or|in)\b)\w")
 _MARGIN = re.compile(r"\n(?=([ \t]*)[^\s#|)}])(?![ \t]*(?:else|elif)\b)")
 
 
@@ -162,15 +164,15 @@ class Scanner:
             )
         if not value.isascii():
             value = unicodedata.normalize("NFKC", value)
-            if not f"_{value}".isidentifier():
-                odd = next((n for n, c in enumerate(span.text) if not f"_{c}".isidentifier()), 0)
+            if not is_identifier(f"_{value}"):
+                odd = next((n for n, c in enumerate(span.text) if not is_identifier(f"_{c}")), 0)
                 character = span.text[odd]
                 name = unicodedata.name(character, f"U+{ord(character):04X}").lower()
                 place = Span(self.source, start + odd, start + odd + 1)
                 hint = 'A text goes in double quotes: "…"' if unicodedata.category(character)[0] == "P" else None
                 raise fault(f"`{character}` ({name}) has no meaning here.", place, hint)
         if not value.isdecimal():
-            return Token("NAME" if value.isidentifier() else "ODD", value, start, end)
+            return Token("NAME" if is_identifier(value) else "ODD", value, start, end)
         if not is_plain_number(span.text):
             raise fault(
                 f"`{span.text[:40]}` is no plain number.", span, "There are no powers. Write it in ordinary digits."
@@ -180,14 +182,16 @@ class Scanner:
         return Token("INT", value, start, end)
 
     def _text(self, start: int) -> Token:
-        for pattern in (_NESTED_QUOTES, *_TEXTS):
+        in_corners = self.source.text[start] in "「｢"
+        for pattern in [_CORNER_QUOTES] if in_corners else [_NESTED_QUOTES, *_TEXTS]:
             if found := pattern.match(self.source.text, start):
                 break
         else:
-            hint = 'A text stays on one line, and ends with `"`.'
+            closer = "」" if in_corners else '"'
+            hint = f"A text stays on one line, and ends with `{closer}`."
             raise fault("This text has no closing quote.", Span(self.source, start, start + 1), hint)
         for escape in re.finditer(r"\\(.)", found[1]):
-            if escape[1] not in '"\\“”':
+            if escape[1] not in ('"\\「」｢｣' if in_corners else '"\\“”'):
                 place = Span(self.source, found.start(1) + escape.start(), found.start(1) + escape.end())
                 hint = 'Write \\\\ for a backslash and \\" for a quote. In a path, write / between folders.'
                 raise fault(f"`{escape[0]}` means nothing in a text.", place, hint)
