@@ -179,7 +179,7 @@ class _Builder:
     def _label(self, span: Span, *parts: Token) -> s.Name:
         """In a table with inputs, a heading may be a number."""
         text = "".join(parts)
-        return s.Name(span, text if is_identifier(text) else str(int(text)))
+        return s.Name(span, str(int(text)) if parts[-1].type == "INT" else text)
 
     def _heading(self, span: Span, name: s.Name, inputs: Inputs, kind: s.Kind, default: s.Expr) -> s.Column:
         return s.Column(span, name, inputs or (), kind, default)

@@ -42,6 +42,10 @@ class Parse:
                 return terminal == END
         return False
 
+    def keywords(self) -> list[str]:
+        """Those that can come next."""
+        return [text for text, terminal in literals().items() if text.isalpha() and self.takes(terminal)]
+
     def feed(self, terminal: str, value: str, start: int, end: int) -> Any:
         """Take a token that `takes` allows. `END` gives the tree."""
         return self._parser.feed_token(lark.Token(terminal, value, start, 1, 1, 1, 1, end))
@@ -51,6 +55,12 @@ class Parse:
 def literals() -> dict[str, str]:
     """Lark's name for each keyword and sign."""
     return {terminal.pattern.value: terminal.name for terminal in _lark().terminals}
+
+
+@cache
+def keywords(start: str | None = None) -> frozenset[str]:
+    """All of them, or those with which a `header`, an `item` or `statements` can begin."""
+    return frozenset(Parse(start).keywords() if start else filter(str.isalpha, literals()))
 
 
 @cache

@@ -1,69 +1,110 @@
 """From the text of a file to its syntax tree, with every mistake that can be seen without the other files."""
 
+from contextlib import suppress
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from attrs import evolve
 from lark import Tree
 
 from rulekit import limits
 from rulekit.errors import LoadError, fault
 from rulekit.language import syntax as s
 from rulekit.language.syntax.builder import build
-from rulekit.language.syntax.grammar import END, Parse, literals
 from rulekit.language.syntax.hoisting import hoisted
 from rulekit.language.syntax.mistakes import HEADERS, unexpected
-from rulekit.language.syntax.scanner import NEWLINE, Scanner, Token, is_word, slug, too_deep
+from rulekit.language.syntax.reader import Reader
+from rulekit.language.syntax.recovery import MISSING, recovered
+from rulekit.language.syntax.scanner import NEWLINE, Scanner, Token, too_deep
 from rulekit.language.syntax.trees import deep_recursion
 from rulekit.language.syntax.wellformed import check_item, check_statements
 from rulekit.language.syntax.written import LANGUAGE, File, Header, Item, Use
 from rulekit.source import Diagnostic, Source, Span
 
 MOST_ERRORS = 10
+_MOST_SALVAGED = 200
 _LONGEST_RUN = 50 * limits.NESTING  # tokens with no comma or new line among them
 _NESTING = {"binary", "not", "negate", "conditional", "comparison", "field", "call", "can", "set", "set_builder"}
-_AFTER_A_NAME = {("SIGN", sign) for sign in ("=", "+=", "-=", ".")}
-_SINCE_LANGUAGE_2 = ("ensure", "or")  # an older file's statement may start with a var of such a name, and its inputs
+
+
+class Draft(NamedTuple):
+    """A file as its author has it so far. Where there are errors, the tree has whatever could be saved."""
+
+    file: File
+    errors: tuple[Diagnostic, ...]
 
 
 def parse_file(source: Source, location: Path) -> File:
-    return _parse_file(source.path, source.text, source.legacy_encoding, location)
+    draft = _parse_file(source.path, source.text, source.legacy_encoding, location, False)
+    if draft.errors:
+        raise LoadError(*draft.errors)
+    return draft.file
+
+
+def parse_draft(source: Source, location: Path) -> Draft:
+    """For editors. The errors are those that `parse_file` would raise."""
+    return _parse_file(source.path, source.text, source.legacy_encoding, location, True)
 
 
 @lru_cache(maxsize=128)  # a comparison loads the same base game again and again
-def _parse_file(shown: str, text: str, legacy_encoding: str | None, location: Path) -> File:
+def _parse_file(shown: str, text: str, legacy_encoding: str | None, location: Path, salvage: bool) -> Draft:
     source = Source(shown, text, legacy_encoding)
-    clauses = Scanner(source).clauses()
-    first = next(clauses, None)
-    if first is None:
-        raise fault("This file is empty.", Span(source, 0, 0), HEADERS)
-    if isinstance(first, LoadError):
-        raise first
-    header: Header = _parse(source, first, "header")  # without one, this may be no rule file at all
+    scanner = Scanner(source)
+    clauses = scanner.clauses()
     parsed: list[Item | Use] = []
     errors: list[Diagnostic] = []
+    most = MOST_ERRORS
+    try:
+        header = _header(source, next(clauses, None))
+    except LoadError as error:
+        if not salvage:
+            raise
+        errors += error.diagnostics
+        most = len(errors)  # without a header, this may be no rule file at all
+        header = _likely_header(source, scanner.tokens)
     for tokens in clauses:
-        try:
-            if isinstance(tokens, LoadError):
-                raise tokens
-            with deep_recursion():
+        with deep_recursion():
+            try:
+                if isinstance(tokens, LoadError):
+                    raise tokens
                 items = hoisted(_parse(source, tokens, "item", header.language))
-            parsed += items
-            errors += [error for item in items for error in check_item(item)]
-        except LoadError as error:
-            errors += error.diagnostics
-        if len(errors) >= MOST_ERRORS:
+                errors += [error for item in items for error in check_item(item)]
+            except LoadError as error:
+                errors += error.diagnostics
+                item = salvage and _salvaged(source, scanner.tokens, "item")
+                items = hoisted(item) if item else []
+        parsed += items
+        if len(errors) >= (_MOST_SALVAGED if salvage else MOST_ERRORS):
             break
-    if errors:
-        raise LoadError(*errors[:MOST_ERRORS])
-    return File(
+    file = File(
         source,
         location,
         header,
         uses=tuple(name for item in parsed if isinstance(item, Use) for name in item.names),
         items=tuple(item for item in parsed if not isinstance(item, Use | s.Scenario)),
         scenarios=tuple(item for item in parsed if isinstance(item, s.Scenario)),
+        comments=tuple(scanner.comments),
     )
+    return Draft(file, tuple(errors[:most]))
+
+
+def _header(source: Source, tokens: list[Token] | LoadError | None) -> Header:
+    if tokens is None:
+        raise fault("This file is empty.", Span(source, 0, 0), HEADERS)
+    if isinstance(tokens, LoadError):
+        raise tokens
+    header: Header = _parse(source, tokens, "header")
+    return header
+
+
+def _likely_header(source: Source, tokens: list[Token]) -> Header:
+    """The words before the sentence say which game to look in. Failing that, the file is taken to stand alone."""
+    words = list(takewhile(lambda token: token.kind not in ("TEXT", NEWLINE), tokens))
+    end = words[-1].end if words else 0
+    header: Header | None = _salvaged(source, [*words, Token("TEXT", MISSING, end, end)], "header")
+    return evolve(header or Header(Span(source, 0, 0), "library", MISSING, None, MISSING), language=LANGUAGE)
 
 
 def parse_expression(text: str, label: str = "<expression>") -> s.Expr:
@@ -96,41 +137,26 @@ def _fragment(text: str, label: str, wanted: str) -> tuple[Source, list[Token]]:
 
 def _parse(source: Source, tokens: list[Token], start: str, language: int = LANGUAGE) -> Any:
     _check_length(source, tokens)
-    parse = Parse(start)
-    index = 0
-    tokens = [*tokens, Token(END, "", tokens[-1].end, tokens[-1].end)]
-    while index < len(tokens):
-        token = tokens[index]
-        after = index + 1
-        if is_word(token) and parse.takes("SLUG"):
-            token, after = slug(tokens, index)
-        terminal = _terminal(parse, token, tokens[after : after + 1])
-        if terminal is None:
-            raise LoadError(unexpected(source, tokens, index, parse))
-        value = token.value.lower() if token.kind == "NAME" != terminal else token.value
-        tree = parse.feed(terminal, value, token.start, token.end)
-        index = after
-    if len(tokens) > limits.NESTING:
+    reader = Reader(tokens, start)
+    if not reader.read():
+        raise LoadError(unexpected(source, reader.tokens, reader.index, reader.parse))
+    return _built(source, tokens, reader.tree, language)
+
+
+def _salvaged(source: Source, tokens: list[Token], start: str) -> Any:
+    """What can be made of a clause that has a mistake, if anything."""
+    with suppress(LoadError):
+        _check_length(source, tokens)
+        if tree := recovered(tokens, start):
+            return _built(source, tokens, tree, LANGUAGE)
+    return None
+
+
+def _built(source: Source, tokens: list[Token], tree: Tree[Any], language: int) -> Any:
+    if len(tokens) >= limits.NESTING:
         _check_depth(tree, source)
     with deep_recursion():
         return build(tree, source, language)
-
-
-def _terminal(parse: Parse, token: Token, following: list[Token]) -> str | None:
-    """What a token is in this place, if it can stand here at all."""
-    if token.kind == "SIGN":
-        readings = [literals().get(token.value)]
-    elif token.kind != "NAME":
-        readings = [token.kind]
-    elif token.value in literals() and not _looks_like_a_name(token, following[0]):
-        readings = [literals()[token.value], "NAME"]
-    else:
-        readings = ["NAME", literals().get(token.value.lower())]
-    return next((reading for reading in readings if reading and parse.takes(reading)), None)
-
-
-def _looks_like_a_name(word: Token, following: Token) -> bool:
-    return following[:2] in _AFTER_A_NAME or (word.value in _SINCE_LANGUAGE_2 and following[:2] == ("SIGN", "("))
 
 
 def _check_length(source: Source, tokens: list[Token]) -> None:

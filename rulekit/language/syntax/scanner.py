@@ -57,6 +57,8 @@ class Scanner:
         self.text = source.text.translate(swaps)
         self.at = 0
         self.margin: int | None = None  # a whole file may be indented, as when it is pasted from a page
+        self.comments: list[Span] = []  # all so far
+        self.tokens: list[Token] = []  # of the latest clause, as far as it could be read
 
     def clauses(self) -> Iterator[list[Token] | LoadError]:
         """The tokens of each top-level clause, or what is wrong with it."""
@@ -75,8 +77,13 @@ class Scanner:
                 start = found.start(found.lastgroup or 0)
                 plain = len(self.text[self.at : start].expandtabs(4))
                 return _Depth(plain, plain + self.source.text.count("\u3000", self.at, start), start)
-            self.at = found.end()
+            self._end_line(found)
         return None
+
+    def _end_line(self, found: re.Match[str]) -> None:
+        if comment := found["end"].rstrip():
+            self.comments.append(Span(self.source, found.start("end"), found.start("end") + len(comment)))
+        self.at = found.end()
 
     def _match(self) -> re.Match[str]:
         found = _TOKEN.match(self.text, self.at)
@@ -84,7 +91,7 @@ class Scanner:
         return found
 
     def _clause(self, margin: _Depth) -> list[Token]:
-        tokens: list[Token] = []
+        tokens = self.tokens = []
         blocks = [margin]
         brackets = list[Token]()
         while True:
@@ -139,7 +146,7 @@ class Scanner:
                 raise self._give_up(error) from None
             tokens.append(token)
             self.at = token.end
-        self.at = found.end()
+        self._end_line(found)
 
     def _give_up(self, error: LoadError) -> LoadError:
         """Skip the rest of a clause that cannot be read."""

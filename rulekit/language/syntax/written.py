@@ -6,7 +6,7 @@ from typing import Literal
 from attrs import frozen
 
 from rulekit.language.syntax import Action, Clause, Expr, Name, Node, Path, Scenario, Statement
-from rulekit.source import Diagnostic, Source
+from rulekit.source import Diagnostic, Source, Span
 
 LANGUAGE = 2  # the newest version that a header may ask for
 FileKind = Literal["game", "rule", "library", "map"]
@@ -71,6 +71,7 @@ class File:
     items: tuple[Item, ...]
     scenarios: tuple[Scenario, ...]
     sheets: tuple[SheetFile, ...] = ()
+    comments: tuple[Span, ...] = ()
 
     @property
     def sources(self) -> tuple[Source, ...]:
