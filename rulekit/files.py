@@ -61,6 +61,11 @@ def confined(folder: PathLike) -> Iterator[None]:
         _confines.reset(token)
 
 
+def may_be_read(path: PathLike) -> bool:
+    folder = _confines.get()
+    return not folder or any(Path(os.path.realpath(path)).is_relative_to(top) for top in (folder, bundled("variants")))
+
+
 @contextmanager
 def unchanging() -> Iterator[None]:
     """Within this, a file reads as it did the first time, whatever has been saved since."""
@@ -85,9 +90,7 @@ def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
 def _read_afresh(path: PathLike, limit: int) -> bytes:
     shown = os.fspath(path)
     try:
-        if (folder := _confines.get()) and not any(
-            Path(os.path.realpath(path)).is_relative_to(root) for root in (folder, bundled("variants"))
-        ):
+        if not may_be_read(path):
             raise fault(f"`{shown}` is outside the folder that may be read.")
         mode = os.stat(path).st_mode
         if not stat.S_ISREG(mode):  # to open a pipe or a device could block for ever

@@ -3,7 +3,7 @@
 A lower layer calls a hook, and `wiring` provides it, so neither layer imports the other.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, Generic, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -20,6 +20,7 @@ class Hook(Generic[P, R]):
         return self._provider(*args, **kwargs)
 
 
+built_in_names: Hook[[], Collection[str]] = Hook()  # which no translation may take for its own
 position_text: Hook[[Any], str] = Hook()  # print(state), print(view)
 position_html: Hook[[Any], str] = Hook()  # a state or a view in a notebook
 sample_worlds: Hook[[Any, int, int], list[Any]] = Hook()  # view.worlds(count, seed)

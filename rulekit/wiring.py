@@ -9,6 +9,12 @@ if TYPE_CHECKING:
     from rulekit.play.records import Record
 
 
+def _built_in_names() -> list[str]:
+    from rulekit.compiler.checker.names import built_in_names
+
+    return built_in_names()
+
+
 def _position_text(position: "Position") -> str:
     from rulekit.present.table.text import position_text
 
@@ -39,6 +45,7 @@ def _results_html(results: Any, *, page: bool = False) -> str:
     return result_html(results, page=page)
 
 
+hooks.built_in_names.provide(_built_in_names)
 hooks.position_text.provide(_position_text)
 hooks.position_html.provide(_position_html)
 hooks.sample_worlds.provide(_sample_worlds)

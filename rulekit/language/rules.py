@@ -9,6 +9,7 @@ from attrs import asdict, field, frozen
 from rulekit.language.syntax import Clause, Node, Scenario
 from rulekit.language.syntax.trees import bottom_up
 from rulekit.language.syntax.written import File
+from rulekit.language.translation.glossary import Glossary
 from rulekit.source import Diagnostic, Source, Span
 
 C = TypeVar("C", bound=Clause)
@@ -67,6 +68,7 @@ class Rules:
     former_player: str | None = None  # that a bundled game named in release 1
     # These very clauses, if they mean what release 1 made of the variant. Rules with other clauses lose the claim.
     as_in_release_1: tuple[Clause, ...] | None = None
+    glossary: Glossary = field(factory=Glossary)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Pickle recurses, and a tree may be too deep for that. Given the nodes from the leaves up, it never has to.
@@ -76,11 +78,15 @@ class Rules:
     def of(self, kind: type[C]) -> list[C]:
         return [clause for clause in self.clauses if isinstance(clause, kind)]
 
+    def called(self, name: str) -> str:
+        """The word to show for a name, or for a text in a table or a look, in the language of the sentences."""
+        return self.glossary.spoken.called(name) or name
+
     @property
     def locations(self) -> list[Path]:
         """Every file that the rules were read from."""
         sheets = [sheet.location for file in self.written for sheet in file.sheets]
-        return [file.location for file in self.written] + sheets
+        return [file.location for file in self.written] + sheets + list(self.glossary.paths)
 
     def language_of(self, place: Span) -> int:
         """The version of the language in which something is written. Text from outside the files has the game's."""

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import islice, product
 
 from attrs import field, frozen
 
 from rulekit.errors import MalformedMove
+from rulekit.language.translation.glossary import Glossary
 from rulekit.program import abi
 from rulekit.program.model import Action, Event, Program
 from rulekit.program.subsets import Subsets
@@ -16,6 +18,8 @@ from rulekit.source import normalised, printable, suggest
 
 HIDDEN = "?"
 _MOST_READINGS = 4096
+_NAME = re.compile(r"[\w・]+")
+_UNSPACED = re.compile(r"^([^\x00-\x7f]+)([A-Za-z0-9]+)$")
 _WORD = re.compile(r"\{[^{}]*\}|[^\s{]+|\{")  # a set is one word, whatever blanks it has
 
 
@@ -55,8 +59,35 @@ class Report:
 class Notation:
     """Turns the codes and events of one program into words, and back."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, glossary: Glossary | None = None) -> None:
         self.program = program
+        self.glossary = glossary or Glossary()
+
+    def in_own_names(self, text: str, first: Collection[str] = ()) -> str:
+        """With `攻撃` turned into `fire`, and so on. `first` has the names with which the text may start."""
+
+        def own(word: re.Match[str]) -> str:
+            if word[0].casefold() in self._vocabulary or word[0].isdigit():
+                return word[0]
+            wanted = first if first and not word.start() else self._labels
+            # Japanese needs no blank before a cell or a number, as in 攻撃B2.
+            for stem, rest in [(word[0], ""), *_UNSPACED.findall(word[0])]:
+                if name := next((name for name in self.glossary.meant(stem) if name in wanted), None):
+                    return f"{name} {rest}".strip()
+            return word[0]
+
+        return _NAME.sub(own, normalised(text).strip()) if self.glossary.paths else text
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        kinds = [*self.program.types.values(), *(pieces.kinds for pieces in self.program.pieces)]
+        stores = (variable.name.rpartition(".")[2] for variable in self.program.variables)
+        return {*stores, *(label for kind in kinds for label in kind.labels or ())}
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        named = (each.name for each in (*self.program.actions, *self.program.events))
+        return {word.casefold() for word in (*named, *self._labels, "true", "false", "none")}
 
     def move(self, code: int, seen: int = -1) -> Move:
         """The move with this code. `seen` has the bits of the code that the reader may know."""
@@ -83,7 +114,8 @@ class Notation:
         """As `read`, but argument by argument. With `hidden`, an argument may be `?`, which has no readings."""
         if not isinstance(move, Move | str):
             raise MalformedMove(f"A move is a Move or its text, not {type(move).__name__}.")
-        name, *words = split_words(str(move)) or [""]
+        text = self.in_own_names(str(move), [action.name for action in self.program.actions])
+        name, *words = split_words(text) or [""]
         index = self._action_named(name)
         action = self.program.actions[index]
         last = len(action.arguments) - 1

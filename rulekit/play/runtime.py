@@ -36,7 +36,7 @@ class Runtime:
         self.compilation = Compilation(rules, variant.params, editable=editable)
         self.program = self.compilation.program
         _strategies.update({strategy.name: None for strategy in self.program.strategies})
-        self.notation = Notation(self.program)
+        self.notation = Notation(self.program, rules.glossary)
         self.warnings = rules.warnings + self.compilation.warnings
         self.kept = Kept()
         self._threads = threading.local()

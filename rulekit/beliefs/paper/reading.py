@@ -112,7 +112,7 @@ class Reader:
         return note, [word for words in events for word in words]
 
     def _event_words(self, text: str) -> list[int]:
-        words = split_words(text) or [""]
+        words = split_words(self.game.notation.in_own_names(text, [e.name for e in self._events.values()])) or [""]
         is_reveal = words[0].casefold() == _REVEAL and len(words) > 1
         name, *arguments = words[1:] if is_reveal else words
         named = {
@@ -177,6 +177,8 @@ class Reader:
                     yield name, Spot(variable.type, address, flag, variable if variable.zone else None)
 
     def _sight(self, place: str, things: Sequence[str]) -> dict[str, Any]:
+        place = self.game.notation.in_own_names(place)
+        things = [self.game.notation.in_own_names(thing) for thing in things]
         wanted = " ".join(normalised(place).casefold().split()).removesuffix(f" of seat {self.seat}")
         spot = next((spot for name, spot in self.spots.items() if name.casefold() == wanted), None)
         if spot is None:

@@ -21,13 +21,17 @@ from rulekit.program import abi
 from rulekit.program import build as b
 from rulekit.program.ir import Node, bits
 from rulekit.program.types import BOOL, INT, NOTHING, Scalar, SetType, Type, set_of
-from rulekit.source import Span
+from rulekit.source import Span, suggest
 
 READABLE = (syntax.Param, syntax.Var, syntax.Zone, syntax.Def)
 WORDS = ("me", "true", "false", "none", "nobody", "winners", "stuck", "orthogonal")
 _ELSEWHERE = {"len": "size(s)", "count": "size(s)", "abs": "max(x, -x)", "range": "1..n", "choice": "random(s)"}
 _ONLY = {"it": "in a field, such as `def seat.fleet`", "old": "after `replace`", "over": "in an ending"}
 Arguments = Sequence[syntax.Expr]
+
+
+def built_in_names() -> list[str]:
+    return [*BUILTINS, *BUILT_IN_TYPES, *WORDS, *_ONLY]
 
 
 def vagueness(expr: syntax.Expr, scope: Scope) -> int:
@@ -80,7 +84,17 @@ def resolve_name(name: syntax.Name, scope: Scope, expected: Type | None) -> Valu
         subject = fields[0].partition(".")[0]
         example = "me" if subject == "seat" else "it" if "it" in scope.names else "x"
         raise fault(f"`{name.text}` is a field of `{subject}`.", span, f"Say whose, as in `{example}.{name.text}`.")
-    raise env.symbols.unknown(name.text, span, "value", _known(scope, span, wanted))
+    error = env.symbols.unknown(name.text, span, "value", _known(scope, span, wanted))
+    raise error if error.diagnostics[0].hint else _with_choices(error, wanted, scope)
+
+
+def _with_choices(error: LoadError, wanted: Scalar | None, scope: Scope) -> LoadError:
+    """A name that is like no other may be in another script. The names that would fit here then help most."""
+    pieces = scope.env.pieces.by_type.get(wanted) if wanted else None
+    kind = pieces.kinds if pieces else wanted
+    if kind is None or kind is BOOL or not kind.labels or error.diagnostics[0].related:
+        return error
+    return LoadError(evolve(error.diagnostics[0], hint=suggest("", kind.labels, "The names that fit here are")))
 
 
 def _known(scope: Scope, span: Span, wanted: Scalar | None) -> Iterator[str]:

@@ -12,6 +12,7 @@ from rulekit.errors import LoadError, fault
 from rulekit.files import bundled, read_source
 from rulekit.language.syntax.scanner import Scanner, is_word, slug
 from rulekit.language.syntax.written import FileKind
+from rulekit.language.translation.glossary import bundled_name
 from rulekit.source import Span
 
 
@@ -42,6 +43,8 @@ def listing(path: Path) -> Listing | None:
     kind = cast(FileKind, tokens[0].value.lower())
     name, after = slug(tokens, 1)
     amends = slug(tokens, after + 1)[0].value if tokens[after].value.lower() == "amends" else None
+    if amends and not os.path.isfile(path.with_name(f"{amends}.rk")):
+        amends = bundled_name(amends)
     return Listing(kind, name.value, amends, next((token.value for token in tokens if token.kind == "TEXT"), ""), path)
 
 

@@ -19,6 +19,8 @@ from rulekit.language.rules import Rules
 from rulekit.language.syntax.parser import parse_file
 from rulekit.language.syntax.trees import is_name
 from rulekit.language.syntax.written import File, Replace
+from rulekit.language.translation.applying import in_the_language, with_own_names
+from rulekit.language.translation.glossary import Glossary, bundled_name
 from rulekit.source import Diagnostic, Source, Span, suggest
 
 MOST_FILES = 200
@@ -37,7 +39,7 @@ def load_rules(variant: Variant, *, release_1: bool = False) -> Rules:
             errors += error.diagnostics
     if errors:
         raise LoadError(*errors)
-    game = by_path.get(variant.game) or loader.admit(_bundled_game(variant.game))
+    game = by_path.get(variant.game) or loader.admit(_bundled_game(bundled_name(variant.game)))
     if game.header.kind != "game":
         amends = game.header.amends
         raise _not_a_game(game.header.kind, variant.game, amends.text if amends else None, game.header.span)
@@ -108,6 +110,9 @@ class _Loader:
             raise fault(f"This variant has too many files: the limit is {MOST_FILES}.", file.header.span)
         return first
 
+    def _known_as(self, name: str) -> File | None:
+        return self.known.get(fold(name)) or self.known.get(fold(bundled_name(name)))
+
     def game_folders(self) -> list[Path]:
         return [file.location.parent for file in self.needs if file.header.kind == "game"]
 
@@ -117,6 +122,8 @@ class _Loader:
         for folder in dict.fromkeys(folders):
             if path := find_in(folder, name, span):
                 return self.admit(read_file(path))
+        if (own_name := bundled_name(name)) != name:
+            return self.find(own_name, span, folders)
         found = [entry for entry in bundled_files() if fold(entry.name) == fold(name) and entry.kind != "map"]
         fitting = [entry for entry in found if entry.amends is None or fold(entry.amends) in self.known]
         if len(fitting) > 1:
@@ -174,7 +181,7 @@ class _Loader:
         header = file.header
         if self.game and header.kind == "game":
             raise fault(f"`{header.name}` is a game of its own, not a house rule for `{self.game.header.name}`.", span)
-        if self.game and header.amends and self.known.get(fold(header.amends.text)) not in self.needs:
+        if self.game and header.amends and self._known_as(header.amends.text) not in self.needs:
             games = [taken.header.name for taken in self.needs if taken.header.kind == "game"]
             message = f"`{header.name}` is a house rule for `{header.amends.text}`, not for `{self.game.header.name}`."
             hint = suggest(header.amends.text, games)
@@ -215,8 +222,14 @@ class _Loader:
             unit[:] = [filled.get(file, file) for file in unit]
             sources = [source for file in unit for source in file.sources]
             sees |= dict.fromkeys(sources, frozenset(sources).union(*(sees[need.source] for need in needs)))
-        maps = {name: filled.get(file, file) for name, file in maps.items()}
-        editions = Editions(filled.get(self.game, self.game), ordered, sees)
+        files = [file for unit in ordered for file in unit]
+        glossary = _glossary(files)
+        for unit in ordered:
+            seen = [file for file in files if file.source in sees[unit[0].source]]
+            unit[:] = [with_own_names(file, seen, glossary) for file in unit]
+        ready = {file.source: file for unit in ordered for file in unit}
+        maps = {name: ready.get(file.source, file) for name, file in maps.items()}
+        editions = Editions(ready[self.game.source], ordered, sees)
         rules = editions.release_1() if release_1 else editions.merged(chosen)
         clauses = tuple(
             evolve(clause, value=paths[clause.path])
@@ -225,7 +238,8 @@ class _Loader:
             for clause in rules.clauses
         )
         as_in_release_1 = clauses if means_the_same_in_release_1(rules) else None
-        return with_cells(evolve(rules, clauses=clauses, maps=maps, as_in_release_1=as_in_release_1), chosen)
+        rules = with_cells(evolve(rules, clauses=clauses, maps=maps, as_in_release_1=as_in_release_1), chosen)
+        return in_the_language(rules, glossary)
 
     def _ordered(self) -> list[File]:
         """Each file after all that it needs, and otherwise by name."""
@@ -269,6 +283,12 @@ class _Loader:
         if found.header.kind != "map":
             raise fault(f"`{param.path}` needs a map, and this is a {found.header.kind}.", found.header.span)
         return s.Text(span or default.span, word), found
+
+
+def _glossary(files: list[File]) -> Glossary:
+    """The working directory may have a translation of a bundled game. The user's own files come last, and so count."""
+    folders = [*(file.location.parent for file in files), Path.cwd()]
+    return Glossary.of((file.header.name for file in files), sorted(folders, key=is_bundled, reverse=True))
 
 
 def is_file_param(param: s.Param) -> bool:

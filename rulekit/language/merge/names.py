@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
-from attrs import evolve
+from attrs import evolve, fields
 
 from rulekit.language import syntax as s
 from rulekit.language.merge.wraps import is_wrap
@@ -48,15 +48,15 @@ def declared(file: File) -> set[str]:
 
 def local(file: File) -> set[str]:
     """The names of its members, inputs, arguments and loops."""
-    nodes = _nodes((*file.items, *file.scenarios))
-    names = {node.name.text for node in nodes if isinstance(node, s.Let | s.Loop | s.Input | s.Choice)}
-    return names | {last_name(node.path) for node in nodes if isinstance(node, s.Step | s.Require | s.Scenario)}
+    inside = nodes(file)
+    names = {node.name.text for node in inside if isinstance(node, s.Let | s.Loop | s.Input | s.Choice)}
+    return names | {last_name(node.path) for node in inside if isinstance(node, s.Step | s.Require | s.Scenario)}
 
 
 def mentioned(file: File) -> set[str]:
     """Every name in a file, whatever it stands for."""
     names = set()
-    for node in _nodes((*file.items, *file.scenarios)):
+    for node in nodes(file):
         if isinstance(node, s.Name | s.Path):
             names.update(node.text.split("."))
         elif isinstance(node, s.Clause):
@@ -67,9 +67,9 @@ def mentioned(file: File) -> set[str]:
 
 def paths(file: File) -> set[str]:
     """The members that it names without amending them: after `during` and `finish`, and in `refused`."""
-    nodes = _nodes((*file.items, *file.scenarios))
-    found = {node.text for node in nodes if isinstance(node, s.Path)}
-    for node in nodes:
+    inside = _nodes((*file.items, *file.scenarios))
+    found = {node.text for node in inside if isinstance(node, s.Path)}
+    for node in inside:
         if isinstance(node, s.Call) and is_name(node.callee, "refused"):
             found.update(clause.span.text for clause in node.arguments[1:])
     return found
@@ -107,7 +107,9 @@ def amended(file: File) -> set[str]:
     return paths
 
 
-def renamed(file: File, names: Mapping[str, str]) -> File:
+def renamed(file: File, names: Mapping[str, str], *, everywhere: bool = False) -> File:
+    """Only the clauses are changed, unless `everywhere` is set."""
+
     def respelled(path: str) -> str:
         return ".".join(names.get(word, word) for word in path.split("."))
 
@@ -121,7 +123,22 @@ def renamed(file: File, names: Mapping[str, str]) -> File:
             return None
         return rewrite(evolve(node, path=respelled(node.path), sentence=sentence), change)
 
-    return evolve(file, items=rewrite(file.items, change)) if names else file
+    parts: dict[str, Any] = _bodies(file) if everywhere else {"items": file.items}
+    return evolve(file, **{name: rewrite(part, change) for name, part in parts.items()}) if names else file
+
+
+def nodes(file: File, *, scenarios: bool = True) -> list[s.Node]:
+    """All that stands under the header and the `use` lines."""
+    return _nodes(root for name, part in _bodies(file).items() if scenarios or name != "scenarios" for root in part)
+
+
+def _bodies(file: File) -> dict[str, Any]:
+    parts = {part.name: getattr(file, part.name) for part in fields(File) if part.name != "uses"}
+    return {name: part for name, part in parts.items() if isinstance(part, tuple) and part and _is_node(part[0])}
+
+
+def _is_node(thing: object) -> bool:
+    return isinstance(thing, s.Node)
 
 
 def _is_member(item: Item) -> TypeGuard[s.Clause]:
