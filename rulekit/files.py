@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -23,6 +23,7 @@ _SAVE_AS_TEXT = "Save it as plain text, in UTF-8."
 
 _confines: ContextVar[Path | None] = ContextVar("confines", default=None)
 _remembered: ContextVar[dict[str, bytes] | None] = ContextVar("remembered", default=None)
+_unsaved: ContextVar[Mapping[Path, str] | None] = ContextVar("unsaved", default=None)
 
 
 def bundled(folder: str) -> Path:
@@ -76,8 +77,21 @@ def unchanging() -> Iterator[None]:
         _remembered.reset(token)
 
 
+@contextmanager
+def unsaved(texts: Mapping[Path, str]) -> Iterator[None]:
+    """Within this, these texts are read in place of the files at these absolute paths, which need not exist."""
+    token = _unsaved.set(texts)
+    try:
+        yield
+    finally:
+        _unsaved.reset(token)
+
+
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
     """The contents of an ordinary file of at most `limit` bytes."""
+    texts = _unsaved.get()
+    if texts and (text := texts.get(Path(os.path.abspath(path)))) is not None:
+        return text.encode(errors="replace")
     remembered = _remembered.get()
     if remembered is None:
         return _read_afresh(path, limit)

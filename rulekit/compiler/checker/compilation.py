@@ -14,6 +14,7 @@ from rulekit.compiler.checker.expressions import elaborate
 from rulekit.compiler.checker.findings import Findings, StartAgain
 from rulekit.compiler.checker.flow import Flow
 from rulekit.compiler.checker.leaks import leaks
+from rulekit.compiler.checker.references import References
 from rulekit.compiler.checker.rounds import Rounds
 from rulekit.compiler.checker.scope import Scope
 from rulekit.compiler.checker.symbols import label_of
@@ -47,11 +48,13 @@ class PrintedTable(NamedTuple):
 
 
 class Compilation:
-    def __init__(self, rules: Rules, params: Mapping[str, Any], *, editable: bool = False) -> None:
+    def __init__(
+        self, rules: Rules, params: Mapping[str, Any], *, editable: bool = False, references: References | None = None
+    ) -> None:
         self.rules = rules = desugar(rules)
         findings = Findings()
         while True:
-            self.env = env = Environment(rules, elaborate, ensured, findings, editable=editable)
+            self.env = env = Environment(rules, elaborate, ensured, findings, editable=editable, references=references)
             self.rounds = Rounds(env)
             try:
                 with self._checking():

@@ -19,6 +19,7 @@ from rulekit.compiler.checker.findings import Findings
 from rulekit.compiler.checker.kinds import Kinds
 from rulekit.compiler.checker.params import Params
 from rulekit.compiler.checker.pieces import PieceTypes
+from rulekit.compiler.checker.references import References
 from rulekit.compiler.checker.resolver import Resolver
 from rulekit.compiler.checker.scope import Scope
 from rulekit.compiler.checker.secrets import Secrets
@@ -41,13 +42,21 @@ Ensurer = Callable[["Environment", Guarded], list[Test]]  # the conditions that 
 
 class Environment:
     def __init__(
-        self, rules: Rules, elaborator: Elaborator, ensurer: Ensurer, findings: Findings, *, editable: bool
+        self,
+        rules: Rules,
+        elaborator: Elaborator,
+        ensurer: Ensurer,
+        findings: Findings,
+        *,
+        editable: bool,
+        references: References | None = None,
     ) -> None:
         self.rules = rules
         self._elaborator = elaborator
         self.ensurer = ensurer
         self.findings = findings
         self.editable = editable
+        self.references = references
         self.symbols = Symbols(rules, editable=editable)
         self.texts: list[str] = []
         self.text = Scalar(TEXT, 0, INT_HIGH, self.texts)
@@ -79,9 +88,15 @@ class Environment:
     def elaborate(self, expr: syntax.Expr, scope: Scope, expected: Type | None) -> Value:
         self.diagnostics.grow(1, expr.span)
         value = self._elaborator(expr, scope, expected)
+        if self.references:
+            self.references.values[expr.span] = value
         if value.order and self.rules.language_of(expr.span) < 2:  # there, only a zone's own name has its order
             return evolve(value, order=None)
         return value
+
+    def refer(self, span: Span, path: str) -> None:
+        if self.references:
+            self.references.paths[span] = path
 
     def sentence(self, text: str | None, span: Span) -> str | None:
         """A sentence with its params filled in."""

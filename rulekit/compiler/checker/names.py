@@ -57,16 +57,16 @@ def resolve_name(name: syntax.Name, scope: Scope, expected: Type | None) -> Valu
     fitting = [row for row in rows if wanted and (row.type is wanted or env.pieces.is_kind_of(row.member, wanted))]
     clause = env.symbols.find(name.text, span, READABLE + TYPE_CLAUSES)
     if fitting and (clause is None or clause in env.resolver.resolving or isinstance(clause, TYPE_CLAUSES)):
-        return fitting[0]
+        return _row(fitting[0], name, scope)
     if clause:
         value = _read(clause, None, (), scope, span)
-        return fitting[0] if fitting and value.member is not wanted else value
+        return _row(fitting[0], name, scope) if fitting and value.member is not wanted else value
     if wanted and wanted.name in ("cell", "direction") and name.text in (wanted.labels or ()):
         return Value(wanted, b.const(wanted.read(name.text)[0]), span)
     if len(rows) > 1:
         choices = " or ".join(f"`{row.member.name}.{name.text}`" for row in rows)
         raise fault(f"More than one type has a `{name.text}`.", span, f"Write {choices}.")
-    if found := (rows[0] if rows else None) or _word(name, scope) or _on_board(name, scope):
+    if found := (_row(rows[0], name, scope) if rows else None) or _word(name, scope) or _on_board(name, scope):
         return found
     if name.text in BUILT_IN_TYPES:  # ahead of the pieces, whose count may rest on the board
         return _everything(env.kinds.named(name.text, span), span)
@@ -95,6 +95,11 @@ def _with_choices(error: LoadError, wanted: Scalar | None, scope: Scope) -> Load
     if kind is None or kind is BOOL or not kind.labels or error.diagnostics[0].related:
         return error
     return LoadError(evolve(error.diagnostics[0], hint=suggest("", kind.labels, "The names that fit here are")))
+
+
+def _row(row: Value, name: syntax.Name, scope: Scope) -> Value:
+    scope.env.refer(row.span, f"{row.member.name}.{name.text}")
+    return row
 
 
 def _known(scope: Scope, span: Span, wanted: Scalar | None) -> Iterator[str]:
@@ -157,7 +162,7 @@ def resolve_field(field: syntax.Field, arguments: Arguments, scope: Scope, span:
         table = env.symbols.find(field.subject.text, span, syntax.Table)
         if table and any(table is other for other, _ in env.symbols.rows.get(name, ())):
             kind = env.kinds.declared(table)
-            return Value(kind, b.const(kind.read(name)[0]), span)
+            return _row(Value(kind, b.const(kind.read(name)[0]), span), field.name, scope)
     subject = scope.value(field.subject)
     if subject.type is INT:
         subject = _as_named_number(subject, name, scope)
@@ -174,6 +179,7 @@ def resolve_field(field: syntax.Field, arguments: Arguments, scope: Scope, span:
     for column in columns:
         if column.name.text == name and env.rules.visible(column.name.span.source, field.name.span):
             assert isinstance(table, syntax.Table)
+            env.refer(span, f"{table.path}.{name}")
             return _invoke(env.definitions.column(table, column), it, arguments, scope, span)
     built_in = _built_in_fields(kind, it, scope, span)
     if name in built_in:
@@ -256,6 +262,7 @@ def resolve_call(call: syntax.Call, scope: Scope, expected: Type | None) -> Valu
 
 def _read(clause: syntax.Clause, it: Node | None, arguments: Arguments, scope: Scope, span: Span) -> Value:
     env = scope.env
+    env.refer(span, clause.path)
     if isinstance(clause, syntax.Var | syntax.Zone):
         return _stored(env.layout.declared(clause), it, arguments, scope, span)
     if isinstance(clause, syntax.Def) or (isinstance(clause, syntax.Table) and clause.inputs):

@@ -1,6 +1,8 @@
 """From the text of a file to its syntax tree, with every mistake that can be seen without the other files."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
@@ -36,7 +38,22 @@ class Draft(NamedTuple):
     errors: tuple[Diagnostic, ...]
 
 
+_standing_in: ContextVar[File | None] = ContextVar("standing_in", default=None)
+
+
+@contextmanager
+def standing_in(file: File) -> Iterator[None]:
+    """Within this, whatever is at the file's location parses as this tree. So a draft can be merged and checked."""
+    token = _standing_in.set(file)
+    try:
+        yield
+    finally:
+        _standing_in.reset(token)
+
+
 def parse_file(source: Source, location: Path) -> File:
+    if (file := _standing_in.get()) and file.location == location:
+        return file
     draft = _parse_file(source.path, source.text, source.legacy_encoding, location, False)
     if draft.errors:
         raise LoadError(*draft.errors)
