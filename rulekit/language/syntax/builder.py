@@ -8,6 +8,7 @@ from lark import Token, Tree
 from rulekit.errors import fault
 from rulekit.language import syntax as s
 from rulekit.language.syntax.mistakes import example
+from rulekit.language.syntax.queries import Answer, Query, Saying, Why, Wording
 from rulekit.language.syntax.written import LANGUAGE, FileKind, Header, Question, Remove, Replace, ReplaceLet, Use
 from rulekit.source import Source, Span, is_identifier
 
@@ -322,6 +323,45 @@ class _Builder:
     def _formula(self, span: Span, *lines: Any) -> s.Expr:
         result: s.Expr = lines[-1]
         return s.Formula(Span(self.source, lines[0].span.start, span.end), lines[:-1], result) if lines[1:] else result
+
+    # Questions
+
+    def _why(self, span: Span, path: s.Path, *lines: s.Let | Wording) -> Why:
+        return Why(Span(self.source, span.start, path.span.end), path, lines)
+
+    def _saying(self, span: Span, table: s.Name, *lines: Wording) -> Saying:
+        return Saying(Span(self.source, span.start, table.span.end), table, lines)
+
+    def _wording(self, span: Span, name: s.Name, sentence: Token, condition: s.Expr | None = None) -> Wording:
+        return Wording(span, name, str(sentence), condition)
+
+    _word = _wording
+
+    def _answer(self, span: Span, sentence: Token | None, condition: s.Expr) -> Answer:
+        return Answer(span, str(sentence) if sentence else None, condition)
+
+    def _query(self, span: Span, name: s.Name, inputs: Inputs, sentence: Token | None, *lines: s.Node) -> Query:
+        shared: list[s.Look] = []
+        answers: list[Answer] = []
+        for line in lines:
+            if isinstance(line, Answer):
+                answers.append(line)
+            elif isinstance(line, s.Look) and answers:
+                answers[-1] = evolve(answers[-1], looks=(*answers[-1].looks, line))
+            elif isinstance(line, s.Look):
+                shared.append(line)
+        return Query(
+            Span(self.source, span.start, name.span.end),
+            name,
+            inputs or (),
+            str(sentence) if sentence else None,
+            set_up=tuple(
+                line for line in lines if isinstance(line, s.Statement) and type(line) not in (s.Look, s.Require)
+            ),
+            conditions=tuple(line for line in lines if isinstance(line, s.Require)),
+            looks=tuple(shared),
+            answers=tuple(answers),
+        )
 
     # Statements
 

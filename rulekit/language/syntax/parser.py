@@ -17,6 +17,7 @@ from rulekit.language import syntax as s
 from rulekit.language.syntax.builder import build
 from rulekit.language.syntax.hoisting import hoisted
 from rulekit.language.syntax.mistakes import HEADERS, unexpected
+from rulekit.language.syntax.queries import Explanation
 from rulekit.language.syntax.reader import Reader
 from rulekit.language.syntax.recovery import MISSING, recovered
 from rulekit.language.syntax.scanner import NEWLINE, Scanner, Token, too_deep
@@ -70,7 +71,7 @@ def _parse_file(shown: str, text: str, legacy_encoding: str | None, location: Pa
     source = Source(shown, text, legacy_encoding)
     scanner = Scanner(source)
     clauses = scanner.clauses()
-    parsed: list[Item | Use] = []
+    parsed: list[Item | Use | Explanation] = []
     errors: list[Diagnostic] = []
     most = MOST_ERRORS
     try:
@@ -100,8 +101,9 @@ def _parse_file(shown: str, text: str, legacy_encoding: str | None, location: Pa
         location,
         header,
         uses=tuple(name for item in parsed if isinstance(item, Use) for name in item.names),
-        items=tuple(item for item in parsed if not isinstance(item, Use | s.Scenario)),
+        items=tuple(item for item in parsed if not isinstance(item, Use | s.Scenario | Explanation)),
         scenarios=tuple(item for item in parsed if isinstance(item, s.Scenario)),
+        explanations=tuple(item for item in parsed if isinstance(item, Explanation)),
         comments=tuple(scanner.comments),
     )
     return Draft(file, tuple(errors[:most]))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from rulekit import limits
 from rulekit.language import syntax as s
 from rulekit.language.syntax.mistakes import example
+from rulekit.language.syntax.queries import Explanation, Query, Why, Wording
 from rulekit.language.syntax.scanner import too_deep
 from rulekit.language.syntax.trees import keyword, members, own_name
 from rulekit.language.syntax.written import Item, Question, Replace, Use
@@ -27,7 +28,9 @@ _NEED_A_SENTENCE = (
 )
 
 
-def check_item(item: Item | Use) -> list[Diagnostic]:
+def check_item(item: Item | Use | Explanation) -> list[Diagnostic]:
+    if isinstance(item, Explanation):
+        return list(_explanation(item))
     if isinstance(item, Replace):
         return list(_top_level(item.clause, replacing=True))
     return list(_top_level(item, replacing=False)) if isinstance(item, s.Clause) else []
@@ -73,6 +76,16 @@ def _top_level(clause: s.Clause, replacing: bool) -> Faults:
             if isinstance(node, s.Do) and node.name.text == "old":
                 hint = f"Write `replace {keyword(clause)} {clause.path}`."
                 yield Diagnostic("`do old` runs the former body, so it needs a `replace`.", node.span, hint)
+
+
+def _explanation(item: Explanation) -> Faults:
+    if isinstance(item, Query):
+        yield from check_statements(item.set_up)
+        for condition in (condition for condition in item.conditions if not condition.sentence):
+            yield Diagnostic("This `require` needs a sentence for people to read.", condition.span)
+    for line in item.lines if isinstance(item, Why) else ():
+        if isinstance(line, Wording) and line.name.text not in ("yes", "no"):
+            yield Diagnostic("A line of a `why` starts with `yes`, `no` or `let`.", line.name.span)
 
 
 def row_name(row: s.Row) -> str:

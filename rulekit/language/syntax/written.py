@@ -6,6 +6,7 @@ from typing import Literal
 from attrs import frozen
 
 from rulekit.language.syntax import Action, Clause, Expr, Name, Node, Path, Scenario, Statement
+from rulekit.language.syntax.queries import Explanation
 from rulekit.source import Diagnostic, Source, Span
 
 LANGUAGE = 2  # the newest version that a header may ask for
@@ -72,6 +73,7 @@ class File:
     scenarios: tuple[Scenario, ...]
     sheets: tuple[SheetFile, ...] = ()
     comments: tuple[Span, ...] = ()
+    explanations: tuple[Explanation, ...] = ()
 
     @property
     def sources(self) -> tuple[Source, ...]:
