@@ -176,11 +176,11 @@ class Position(ABC):
             return f"{name} of seat {owners[0].initial[keys[0].raw]}'s {keys[0]}"
         return f"{name} of {keys[0]}"
 
-    def marks(self) -> list[Mark]:
-        """What the looks draw, bottom first. A mark or a hint that rests on a secret is left out."""
+    def marks(self, looks: Sequence[Look] | None = None) -> list[Mark]:
+        """What these looks or all of them draw, bottom first. A mark or a hint that rests on a secret is left out."""
         return [
             mark
-            for look in self.game.program.looks
+            for look in (self.game.program.looks if looks is None else looks)
             for bound in self._choices(look, {})
             if (mark := self._mark(look, bound))
         ]

@@ -1,6 +1,6 @@
 """What a move did, found by playing it again on the interpreter and watching."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Literal
 
 from attrs import define, evolve, field
@@ -72,6 +72,29 @@ def trace(
         machine.run(abi.Entry.APPLY if move else abi.Entry.START, words, move.code if move else 0)
     catch_up()
     return lines
+
+
+def positions_after(
+    game: Runtime,
+    start: Words,
+    move: Move | None,
+    stream: tuple[int, int],
+    chance: Sequence[str],
+    paths: Container[str],
+) -> list[tuple[str, Words]]:
+    """Each time that one of these steps or actions ends in the course of a move: its path, and the position then."""
+    machine = game.interpreter
+    words = start[:]
+    found = []
+
+    def watch(kind: str, clause: Named) -> None:
+        if kind == "leave" and clause.name in paths:
+            found.append((clause.name, words[:]))
+
+    load_tape(machine, stream, chance)
+    with machine.watched(watch):
+        machine.run(abi.Entry.APPLY if move else abi.Entry.START, words, move.code if move else 0)
+    return found
 
 
 def with_running_clauses(

@@ -61,6 +61,7 @@ class Revision:
         if self.today.header.kind != "rule":
             return set()
         read = names.mentioned(evolve(self.today, scenarios=()))
+        read -= {"seat", *(node.name.text for node in names.nodes(self.today) if isinstance(node, s.Hint))}  # built in
         return read - names.mentioned(self.former) - names.declared(self.today) - names.local(self.today)
 
 
