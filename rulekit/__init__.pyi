@@ -24,4 +24,5 @@ from .play import State as State
 from .play import View as View
 from .play import load as load
 from .play import perft as perft
+from .play.explaining.questions import ask as ask
 from .play.records import Record as Record

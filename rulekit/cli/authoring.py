@@ -114,6 +114,7 @@ def check(
     """Find mistakes in the rules, then play-test them with random moves."""
     from rulekit import load
     from rulekit.lab.playtest import SECONDS, playtest
+    from rulekit.play.explaining.checking import faults_of_explanations
 
     results = []
     for variant in variants:
@@ -121,7 +122,7 @@ def check(
         played = None
         try:
             game = load(variant, engine="interpreter")
-            diagnostics += game.warnings
+            diagnostics += [*game.warnings, *faults_of_explanations(game)]
             played = playtest(game, seconds or SECONDS, seed) if seconds != 0 else None
         except DiagnosedError as error:
             diagnostics += error.diagnostics

@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from rulekit.cli.positions import At, Moves, Recorded, check_svg_name, position_of
 from rulekit.cli.warnings import load_and_warn, print_diagnostics
 from rulekit.errors import RulekitError
 
-if TYPE_CHECKING:
-    from rulekit.play import Game, State
-
-_OTHER_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".pdf")
 _VARIANT = "A game, with any house rules and params."
 _Variant = Annotated[str, typer.Argument(metavar="VARIANT", help=_VARIANT)]
 _AnyVariant = Annotated[str | None, typer.Argument(metavar="[VARIANT]", help=_VARIANT)]
@@ -143,15 +140,14 @@ def paper(
 def evaluate(
     variant: _Variant,
     expressions: Annotated[list[str], typer.Argument(metavar="EXPR...", help="Expressions of the rule language.")],
-    moves: Annotated[
-        list[str] | None, typer.Option("--moves", "-m", help="Moves to make first, parted by `;`.")
-    ] = None,
-    record: Annotated[Path | None, typer.Option(help="Start from the moves of a saved game.")] = None,
-    at: Annotated[int | None, typer.Option(min=0, help="Stop after so many of the record's moves.")] = None,
+    moves: Moves = None,
+    record: Recorded = None,
+    at: At = None,
     edit: Annotated[list[str] | None, typer.Option(help="A statement that changes the position, last of all.")] = None,
     seat: Annotated[int | None, typer.Option(help="Be this seat, and see only what it sees.")] = None,
     seed: Annotated[int, typer.Option(help="Fixes chance.")] = 0,
     svg: Annotated[Path | None, typer.Option(help="Also save a picture, with the last set of cells lit.")] = None,
+    why: Annotated[bool, typer.Option("--why", help="Show how each condition is worked out.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print each value as a line of JSON.")] = False,
 ) -> None:
     """Evaluate expressions in a position. A set of cells is drawn on the board."""
@@ -160,23 +156,20 @@ def evaluate(
     from rich.console import Console
 
     from rulekit.files import write_atomically
+    from rulekit.language import parse_expression
+    from rulekit.play.explaining.frames import Frame
+    from rulekit.play.explaining.working import work_out
     from rulekit.present.table.looks import members, type_name
     from rulekit.present.table.scene import position_svg
     from rulekit.present.table.tableau import Tableau
     from rulekit.present.table.text import board_in_colour, show
     from rulekit.source import printable
 
-    if at is not None and record is None:
-        raise typer.BadParameter("--at needs --record.")
     if strays := [word for word in expressions if word.startswith("--")]:
         raise typer.BadParameter(f"There is no option {printable(strays[0])}.")
-    if svg and svg.suffix.lower() in _OTHER_PICTURES:
-        problem = f"the picture is SVG, and not {svg.suffix[1:].upper()}. Name it {svg.with_suffix('.svg')}."
-        raise typer.BadParameter(printable(problem), param_hint="--svg")
+    check_svg_name(svg)
     game = load_and_warn(variant, engine="interpreter", editable=bool(edit))
-    state = _recorded(game, record, at, seed) if record else game.start(seed)
-    for move in (move for given in moves or () for move in given.split(";") if move.strip()):
-        state.play(move)
+    state = position_of(game, moves, record, at, seed)
     for statement in edit or ():
         state.edit(statement)
     position = state if seat is None else state.view(seat)
@@ -191,6 +184,9 @@ def evaluate(
             print(json.dumps(plain, ensure_ascii=False))
             continue
         print(printable(f"{expression} = {value}" if len(values) > 1 else value.text))
+        if why and isinstance(value.python, bool):
+            working = work_out(Frame.outside_play(position), parse_expression(expression, "expression"))
+            print(*map(printable, working.lines()), sep="\n")
         if is_drawn:
             show(Console(highlight=False), board_in_colour(Tableau(position), cells))
     if svg:
@@ -224,16 +220,3 @@ def _players(agents: str | None) -> Sequence[str]:
     from rulekit.agents.spec import split_agents
 
     return split_agents(agents) if agents else ()
-
-
-def _recorded(game: "Game", path: Path, at: int | None, seed: int) -> "State":
-    """The record's moves and chance under this game's rules, which need not be those that it was played by."""
-    from attrs import evolve
-
-    from rulekit.play.records import Record
-
-    record = Record.read(path)
-    print_diagnostics(record.variant.warnings)
-    if at is not None and at > len(record.moves):
-        raise RulekitError(f"`{path}` has only {len(record.moves)} moves.")
-    return evolve(record, moves=record.moves[:at]).replay(game, seed=seed)

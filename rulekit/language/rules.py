@@ -7,12 +7,14 @@ from typing import Any, Literal, TypeVar
 from attrs import asdict, field, frozen
 
 from rulekit.language.syntax import Clause, Node, Scenario
+from rulekit.language.syntax.queries import Explanation
 from rulekit.language.syntax.trees import bottom_up
 from rulekit.language.syntax.written import File
 from rulekit.language.translation.glossary import Glossary
 from rulekit.source import Diagnostic, Source, Span
 
 C = TypeVar("C", bound=Clause)
+E = TypeVar("E", bound=Explanation)
 
 
 @frozen
@@ -77,6 +79,10 @@ class Rules:
 
     def of(self, kind: type[C]) -> list[C]:
         return [clause for clause in self.clauses if isinstance(clause, kind)]
+
+    def explanations(self, kind: type[E]) -> list[E]:
+        """The questions, the `why`s or the `say`s of all the files, in order."""
+        return [item for file in self.written for item in file.explanations if isinstance(item, kind)]
 
     def called(self, name: str) -> str:
         """The word to show for a name, or for a text in a table or a look, in the language of the sentences."""

@@ -6,6 +6,8 @@ from itertools import product
 from attrs import field, frozen
 
 from rulekit.errors import RuleError
+from rulekit.i18n import paragraph
+from rulekit.play.explaining.working import worded_failure
 from rulekit.play.notation import Move
 from rulekit.play.position import Hidden, Position
 from rulekit.play.witness import witnesses
@@ -21,6 +23,7 @@ class Refusal:
     clause: str | None = None  # its path, such as `fire.in_range`
     span: Span | None = field(default=None, repr=False)
     witness: tuple[tuple[str, str], ...] = ()  # the names and values at which an `all` or a `no` failed
+    because: str | None = None  # what the author's `why` says of this very position
 
     @property
     def file(self) -> str | None:
@@ -32,7 +35,9 @@ class Refusal:
 
     @property
     def reason(self) -> str:
-        """The message, with the witness if there is one."""
+        """The message, with the author's reason or else the witness, if there is one."""
+        if self.because:
+            return paragraph([self.message, self.because])
         found = ", ".join(f"{name} = {value}" for name, value in self.witness)
         return f"{self.message} It fails for {found}." if found else self.message
 
@@ -65,7 +70,9 @@ def refusal(position: Position, move: Move | str) -> Refusal:
             value = readings[0][test.argument]
             word = kind.show(value) if value in kind.values else "That set"
             return Refusal(f"{word} is not a choice here: the rule asks for `{test.sentence}`.", test.name, test.span)
-        return Refusal(test.sentence or test.name, test.name, test.span, witnesses(position, test.holds, bound))
+        because = worded_failure(position, index, [bound[local] for local in offer.arguments], test.name)
+        witness = witnesses(position, test.holds, bound)
+        return Refusal(test.sentence or test.name, test.name, test.span, witness, because)
     except Hidden:
         return NOT_LEGAL
 

@@ -212,7 +212,8 @@ class Position(ABC):
             return None
 
     def _compute(self, node: Node, bound: Mapping[Local, int] | None = None) -> int:
-        return self.game.interpreter.evaluate(self.game.program.code.function(node), self._memory, bound or {})
+        function = self.game.program.code.function(node)
+        return self.game.interpreter.evaluate(function, self._memory, bound or {}, self.game.compilation.faults)
 
     def _run(self, expression: Fragment) -> int:
         return self.game.interpreter.evaluate(expression.function, self._memory, {}, expression.faults)

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from functools import partial
 
 import uvicorn
 from starlette.applications import Starlette
@@ -12,6 +13,7 @@ from starlette.routing import Route
 
 from rulekit.errors import RulekitError
 from rulekit.present.rulebook import rulebook_html
+from rulekit.web import asking
 from rulekit.web.assets import asset_routes, page
 from rulekit.web.commands import Desk
 from rulekit.web.guard import Guard
@@ -57,6 +59,8 @@ def create_app(workbench: Workbench) -> Starlette:
         Route("/api/{name}", commands(desk.run), methods=["POST"]),
         Route("/paper", page("paper.html")),
         Route("/api/paper/{name}", commands(paper.run), methods=["POST"]),
+        Route("/ask", page("ask.html")),
+        Route("/api/ask/{name}", commands(partial(asking.run, workbench)), methods=["POST"]),
         Route("/rulebook", rulebook),
         Route("/report", report),
         *asset_routes(),

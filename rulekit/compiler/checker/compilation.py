@@ -1,6 +1,6 @@
 """A variant that has passed the checker, and can go on to check expressions and edits against its names."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from rulekit.compiler.checker.assembly import assemble
 from rulekit.compiler.checker.diagnostics import TooMuch
 from rulekit.compiler.checker.ensuring import ensured
+from rulekit.compiler.checker.entities import Slot
 from rulekit.compiler.checker.environment import Environment
 from rulekit.compiler.checker.expressions import elaborate
 from rulekit.compiler.checker.findings import Findings, StartAgain
@@ -29,7 +30,7 @@ from rulekit.program.ir import Function, Node
 from rulekit.program.model import Fault, Named
 from rulekit.program.procedure import Procedure
 from rulekit.program.types import BOOL, NOTHING, Type
-from rulekit.source import Diagnostic
+from rulekit.source import Diagnostic, Span
 
 
 @frozen
@@ -57,7 +58,7 @@ class Compilation:
             self.env = env = Environment(rules, elaborate, ensured, findings, editable=editable, references=references)
             self.rounds = Rounds(env)
             try:
-                with self._checking():
+                with self.checking():
                     env.params.accept(params)
                     self.program = assemble(env, self.rounds)
                 break
@@ -70,8 +71,13 @@ class Compilation:
         """Of the expressions and edits that have been checked since the rules were."""
         return list(self.env.diagnostics.warnings)[len(self.warnings) :]
 
+    @property
+    def faults(self) -> Sequence[Fault]:
+        """The program's, and then those that text from outside play has added."""
+        return self.env.resources.faults
+
     @contextmanager
-    def _checking(self) -> Iterator[None]:
+    def checking(self) -> Iterator[None]:
         """Raise all the faults that are found inside, in the order of the files and their lines."""
         env = self.env
         with building_ir(env.rules.game.span):
@@ -110,7 +116,7 @@ class Compilation:
             expr = cell or column.default
             assert expr
             texts.append(expr.span.text)
-            with suppress(LoadError), self._checking():
+            with suppress(LoadError), self.checking():
                 scope = env.scope("a table")
                 it = b.const(table.rows.index(row))
                 if not column.inputs:
@@ -128,17 +134,17 @@ class Script:
         self.env = compilation.env
         self.scope = Scope(self.env, "an expression outside play", hooks=hooks)
 
-    def _for(self, me: int) -> Scope:
+    def scope_for(self, me: int) -> Scope:
         return self.scope if self.scope.me else evolve(self.scope, me=lambda: b.const(me))
 
     def expression(self, expr: syntax.Expr, me: int) -> Fragment:
-        with self._compilation._checking():
-            value = self._for(me).value(expr)
+        with self._compilation.checking():
+            value = self.scope_for(me).value(expr)
         return self._fragment(value.node, value.type)
 
     def condition(self, expr: syntax.Expr, me: int) -> Fragment:
-        with self._compilation._checking():
-            node = self._for(me).condition(expr)
+        with self._compilation.checking():
+            node = self.scope_for(me).condition(expr)
         return self._fragment(node, BOOL)
 
     def part(self, value: Value) -> Fragment:
@@ -150,14 +156,17 @@ class Script:
 
     def bind(self, name: syntax.Name, expression: Fragment, raw: int) -> None:
         """Give a name to the value that an expression had."""
-        node = b.const_like(raw, expression.function.sort)
-        self.scope = self.scope.bind(name.text, Value(expression.type, node, name.span))
+        self.bind_value(name.text, Slot(expression.type, expression.function.sort), raw, name.span)
+
+    def bind_value(self, name: str, slot: Slot, raw: int, span: Span) -> None:
+        with self._compilation.checking():
+            self.scope = self.scope.bind(name, Value(slot.type, b.const_like(raw, slot.sort), span))
 
     def edit(self, statements: syntax.Block, me: int) -> Fragment:
-        with self._compilation._checking():
+        with self._compilation.checking():
             events = len(self.env.resources.events)
             flow = Flow(self._compilation.rounds, Procedure("edit"), editing=True)
-            flow.block(statements, self._for(me))
+            flow.block(statements, self.scope_for(me))
             for history in self.env.histories.values():
                 history.note_again(flow.p)
             if unknown := self.env.resources.events[events:]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rulekit.compiler.checker.entities import Slot
 from rulekit.compiler.checker.environment import Environment
 from rulekit.compiler.checker.rounds import Ending
+from rulekit.compiler.checker.scope import Scope
 from rulekit.compiler.checker.series import Source
 from rulekit.compiler.checker.values import Value, converted, mismatch
 from rulekit.errors import fault
@@ -19,6 +20,7 @@ from rulekit.source import suggest
 _TEXT_HINTS = ("glyph", "colour", "fill", "shape", "about", "plays", "figures")
 _NUMBER_HINTS = ("length", "pips", "column", "row")
 _HINTS = ("at", "owner", "side", "label", "name", "note", "dim", "edges", *_NUMBER_HINTS, *_TEXT_HINTS)
+_QUESTION_HINTS = ("shade", "height")
 _MOST_METRICS = 1024
 
 
@@ -52,8 +54,10 @@ def metrics(env: Environment, clause: syntax.Metric) -> Iterator[tuple[Named, No
         yield Named(name, named.sentence, named.span), env.definitions.shared(value.node, {it: b.const(n)})
 
 
-def look(env: Environment, clause: syntax.Look) -> Look:
-    scope = env.scope("a look")
+def look(env: Environment, clause: syntax.Look, question: Scope | None = None) -> Look:
+    """A look in a question reads its inputs, and has a few more hints."""
+    scope = question or env.scope("a look")
+    known = _HINTS + _QUESTION_HINTS if question else _HINTS
     choices = list[tuple[Local, Scalar, Node]]()
     for choice in clause.choices:
         members = Source.of(choice.source, choice.name.text, scope).as_set()
@@ -64,8 +68,8 @@ def look(env: Environment, clause: syntax.Look) -> Look:
     hints: dict[str, tuple[Type, Node]] = {}
     for hint in clause.hints:
         name = hint.name.text
-        if name not in _HINTS:
-            raise fault(f"A look has no hint `{name}`.", hint.name.span, suggest(name, _HINTS, "The hints are"))
+        if name not in known:
+            raise fault(f"A look has no hint `{name}`.", hint.name.span, suggest(name, known, "The hints are"))
         slot = _hint_slot(env, hint.name)
         value = scope.value(hint.value, slot.type if slot else None)
         hints[name] = (slot.type, converted(value, slot, env, f"`{name}`")) if slot else (value.type, value.node)
@@ -77,6 +81,6 @@ def _hint_slot(env: Environment, name: syntax.Name) -> Slot | None:
     """None for a hint that can be any value."""
     if name.text in ("at", "edges"):
         return Slot.of(set_of((env.kinds.cell if name.text == "at" else env.kinds.direction)(name.span)))
-    kinds = {"owner": env.seat, "side": env.seat, "dim": BOOL} | dict.fromkeys(_NUMBER_HINTS, INT)
+    kinds = {"owner": env.seat, "side": env.seat, "dim": BOOL} | dict.fromkeys(_NUMBER_HINTS + _QUESTION_HINTS, INT)
     kind = env.text if name.text in _TEXT_HINTS else kinds.get(name.text)
     return Slot.of(kind, optional=True) if kind else None

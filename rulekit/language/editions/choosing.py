@@ -76,10 +76,11 @@ class Editions:
             clause for clause in rules.clauses if clause.path != "player" or clause.span.source not in dropped
         )
         changes = (change for change in rules.changes if change.path != "player" or change.span.source not in dropped)
-        # Scenarios come from today's files, and look them up here.
+        # Scenarios and questions come from today's files, and look up both editions here.
         sees = dict(rules.sees)
+        former = {revision.today.source: revision.former.source for revision in self.revisions}
         for source, seen in self.sees.items():
-            sees[source] = sees.get(source, frozenset()) | seen
+            sees[source] = sees.get(source, frozenset()) | seen | {former[each] for each in seen & former.keys()}
         return self._finished(
             evolve(rules, clauses=clauses, changes=tuple(changes), sees=sees, as_in_release_1=clauses)
         )

@@ -57,6 +57,14 @@ def load_rules(variant: Variant, *, release_1: bool = False) -> Rules:
     return evolve(rules, warnings=(*guessed, *of_sheets, *rules.warnings), encoding_warnings=guessed)
 
 
+def _is_a_bare_map(files: list[File]) -> bool:
+    """It has a board and questions to ask about that, but neither seats nor any play."""
+    clauses = [item for file in files for item in file.items if isinstance(item, s.Clause)]
+    paths = {clause.path for clause in clauses}
+    has_play = "seats" in paths or any(isinstance(clause, s.Routine | s.Ending) for clause in clauses)
+    return "board" in paths and not has_play and any(file.explanations for file in files)
+
+
 def scenario_rules(rules: Rules, scenario: s.Scenario) -> Rules:
     """The rules that a scenario runs on: its own file, what that uses, and what the scenario adds with `use`."""
     loader = _Loader(file for file in rules.written if file.header.kind != "map")
@@ -147,6 +155,8 @@ class _Loader:
     def take_game(self, game: File) -> None:
         self._take(game, [])
         self.game = game
+        if _is_a_bare_map(list(self.needs)):
+            self._take(self.admit(read_file(bundled("variants") / "libraries" / "bare-map.rk")), [])
 
     def take_rule(self, rule: File, span: Span | None) -> None:
         if rule.header.kind == "map":

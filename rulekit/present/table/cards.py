@@ -7,7 +7,7 @@ from attrs import evolve
 from rulekit.present.table import faces
 from rulekit.present.table.colours import INK, WHITE, blend, ink_on
 from rulekit.present.table.looks import Style, spoken
-from rulekit.present.table.svg import NOTHING, Box, column, flow, label, tag, text, text_width
+from rulekit.present.table.svg import NOTHING, Box, column, flow, label, tag, text, text_width, wrapped
 from rulekit.present.table.tableau import FACE_DOWN, Face
 
 WIDTH = 92
@@ -75,25 +75,13 @@ def _inside(face: Face, band: str) -> Box:
 def _paragraph(words: str, height: float, ink: str) -> Box:
     """In the largest type that fits. What does not fit in the smallest is left to the tooltip."""
     for size in _TEXT_SIZES:
-        lines = _wrapped(words, size)
+        lines = wrapped(words, size, WIDTH - 2 * _MARGIN)
         most = max(1, int(height / (size * 1.15)))
         if len(lines) <= most:
             break
     else:
         lines = [*lines[: most - 1], lines[most - 1][:-1] + "…"]
     return column(Box(WIDTH, size * 1.15, text(line, WIDTH / 2, size * 0.55, size, ink)) for line in lines)
-
-
-def _wrapped(words: str, size: float) -> list[str]:
-    """Lines break at spaces, or anywhere in a script that has none."""
-    lines = []
-    line = ""
-    for letter in words:
-        line += letter
-        if letter != " " and text_width(line, size) > WIDTH - 2 * _MARGIN:
-            done, _, line = line.rpartition(" ") if " " in line else (line[:-1], "", letter)
-            lines.append(done)
-    return [*lines, line] if line else lines
 
 
 def _marked_back(certain: Sequence[Style]) -> Box:

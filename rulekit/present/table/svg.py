@@ -66,6 +66,18 @@ def text_width(words: str, size: float) -> float:
     return size * sum(_WIDTHS.get(c, 0.68 if c.isupper() else 0.6 * cell_len(c)) for c in words)
 
 
+def wrapped(words: str, size: float, width: float) -> list[str]:
+    """Lines break at spaces, or anywhere in a script that has none."""
+    lines = []
+    line = ""
+    for letter in words:
+        line += letter
+        if letter != " " and text_width(line, size) > width:
+            done, _, line = line.rpartition(" ") if " " in line else (line[:-1], "", letter)
+            lines.append(done)
+    return [*lines, line] if line else lines
+
+
 def text(words: str, x: float, y: float, size: float, fill: str, *, room: float = 0, bold: bool = False) -> str:
     """Words centred on a point, and shrunk to fit the room if that is given."""
     if not words:
