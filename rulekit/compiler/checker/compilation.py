@@ -147,6 +147,13 @@ class Script:
             node = self.scope_for(me).condition(expr)
         return self._fragment(node, BOOL)
 
+    def fixed(self, expr: syntax.Expr, me: int) -> tuple[Type, int]:
+        """The type and the value of an expression that is the same throughout the game. Any other is a fault."""
+        with self._compilation._checking():
+            value = self._for(me).value(expr)
+            raw = self.env.constants.value(value.node, expr.span)
+        return value.type, raw
+
     def part(self, value: Value) -> Fragment:
         """An argument of one of the built-ins that a scenario answers."""
         return self._fragment(value.node, value.type)

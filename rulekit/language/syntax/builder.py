@@ -8,7 +8,7 @@ from lark import Token, Tree
 from rulekit.errors import fault
 from rulekit.language import syntax as s
 from rulekit.language.syntax.mistakes import example
-from rulekit.language.syntax.queries import Answer, Query, Saying, Why, Wording
+from rulekit.language.syntax.queries import Answer, Lesson, Passage, Query, Saying, Why, Wording
 from rulekit.language.syntax.written import LANGUAGE, FileKind, Header, Question, Remove, Replace, ReplaceLet, Use
 from rulekit.source import Source, Span, is_identifier
 
@@ -362,6 +362,17 @@ class _Builder:
             looks=tuple(shared),
             answers=tuple(answers),
         )
+
+    # Teaching text
+
+    def _lesson(self, span: Span, place: s.Path, topics: tuple[s.Path, ...] | None, *lines: Passage) -> Lesson:
+        return Lesson(Span(self.source, span.start, place.span.end), place, topics or (), lines)
+
+    def _topics(self, span: Span, *paths: s.Path) -> tuple[s.Path, ...]:
+        return paths
+
+    def _passage(self, span: Span, sentence: Token, condition: s.Expr | None) -> Passage:
+        return Passage(span, str(sentence), condition)
 
     # Statements
 

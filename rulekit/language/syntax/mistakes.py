@@ -48,6 +48,7 @@ EXAMPLES = {
     "why": 'why fire.in_range: no "{target} is too far away."',
     "say": 'say formation: phalanx "three of a kind"',
     "question": 'question reach(a: cell, b: cell) "Is {b} next to {a}?":\n  answer: b in near(a)',
+    "teach": 'teach fire.in_range: "Diagonals count as next to."',
     "let": "let face = random(1..6)",
     "if": "if s.hp == 0: report sunk(s)",
     "for": "for s in me.fleet if s.hp > 1: s.hp -= 1",

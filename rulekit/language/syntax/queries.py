@@ -1,4 +1,4 @@
-"""Questions that a person can put to the rules, and words for the answers.
+"""Questions that a person can put to the rules, words for the answers, and teaching text.
 
 Like scenarios, they never affect play. So they stay outside the merge and the fingerprint, and any file may have them.
 """
@@ -53,4 +53,19 @@ class Query(Node):
     answers: tuple[Answer, ...]
 
 
-Explanation = Why | Saying | Query
+@frozen(eq=False)
+class Passage(Node):
+    sentence: str
+    condition: Expr | None  # on the params
+
+
+@frozen(eq=False)
+class Lesson(Node):
+    """A `teach`: text for the rulebook, which holds while the things that it describes stay as they are."""
+
+    place: Path  # a clause, a member, a row or a column; or a part of the book, such as `setup`
+    topics: tuple[Path, ...]  # what else it describes
+    passages: tuple[Passage, ...]
+
+
+Explanation = Why | Saying | Query | Lesson

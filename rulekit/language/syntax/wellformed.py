@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from rulekit import limits
 from rulekit.language import syntax as s
 from rulekit.language.syntax.mistakes import example
-from rulekit.language.syntax.queries import Explanation, Query, Why, Wording
+from rulekit.language.syntax.queries import Explanation, Lesson, Query, Why, Wording
 from rulekit.language.syntax.scanner import too_deep
 from rulekit.language.syntax.trees import keyword, members, own_name
 from rulekit.language.syntax.written import Item, Question, Replace, Use
@@ -79,6 +79,10 @@ def _top_level(clause: s.Clause, replacing: bool) -> Faults:
 
 
 def _explanation(item: Explanation) -> Faults:
+    if isinstance(item, Lesson):
+        is_list = item.place.text in ("nothing", "examples") and item.topics
+        if not (item.passages or is_list):
+            yield Diagnostic("This `teach` needs a text for people to read.", item.span, example("teach"))
     if isinstance(item, Query):
         yield from check_statements(item.set_up)
         for condition in (condition for condition in item.conditions if not condition.sentence):
