@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark clean
+.PHONY: demo test lint benchmark vscode clean
 
 demo: .venv/run
 	$(BIN)/rulekit compare kaisen kaisen+torpedo-limit:torpedoes=12 kaisen+./docs/my-rule.rk
@@ -18,6 +18,10 @@ lint: .venv/dev
 benchmark: .venv/benchmark
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/learner.py
+
+# This needs Node.js 20 or later, and makes editors/vscode/dist/rulekit.vsix.
+vscode:
+	cd editors/vscode && npm install --no-package-lock && npm test && npm run bundle && npm run package
 
 clean:
 	rm -rf .venv build dist

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from rulekit import i18n
-from rulekit.cli import agents, asking, authoring, lab, printing, solve, train, translating, workbench
+from rulekit.cli import agents, asking, authoring, editing, lab, printing, solve, train, translating, workbench
 from rulekit.errors import RulekitError
 from rulekit.source import printable
 
@@ -39,7 +39,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_options)
-    for commands in (authoring, lab, train, solve, agents, workbench, asking, printing, translating):
+    for commands in (authoring, editing, lab, train, solve, agents, workbench, asking, printing, translating):
         commands.register(app)
     return app
 

@@ -98,9 +98,26 @@ def show(
     game = load(variant, engine="interpreter")
     print_diagnostics(game.warnings)
     text = game.variant.to_toml(".") if toml else language.show(game.rules, game.variant.params, changes_only=changes)
-    print(text, end="")
+    if toml:
+        print(text, end="")
+    else:
+        _print_rules(text)
     if is_release_1(game.rules) and not toml:
         print(_FORMER_EDITION.format(game=printable(game.rules.game.name)))
+
+
+def _print_rules(text: str) -> None:
+    """In colour on a terminal, unless NO_COLOR is set."""
+    from rich.console import Console
+    from rich.text import Text
+
+    from rulekit.present.highlighting import with_ansi_colours
+
+    console = Console()
+    if console.is_terminal and not console.no_color:
+        console.print(Text.from_ansi(with_ansi_colours(text).removesuffix("\n")), soft_wrap=True)
+    else:
+        print(text, end="")
 
 
 def check(
@@ -135,10 +152,10 @@ def check(
 
 
 def _checked(variant: str, diagnostics: list[Diagnostic], played: "PlayTest | None") -> dict[str, Any]:
-    found = [_as_dict(diagnostic) for diagnostic in diagnostics]
+    found = [diagnostic_as_dict(diagnostic) for diagnostic in diagnostics]
     idle = []
     if played:
-        found += [{**_as_dict(f.diagnostic), "chance": f.chance, "moves": f.moves} for f in played.findings]
+        found += [{**diagnostic_as_dict(f.diagnostic), "chance": f.chance, "moves": f.moves} for f in played.findings]
         idle = [{"kind": clause.kind, "path": clause.path, "reason": clause.reason} for clause in played.idle]
     return {
         "name": variant,
@@ -150,7 +167,7 @@ def _checked(variant: str, diagnostics: list[Diagnostic], played: "PlayTest | No
     }
 
 
-def _as_dict(diagnostic: Diagnostic) -> dict[str, Any]:
+def diagnostic_as_dict(diagnostic: Diagnostic) -> dict[str, Any]:
     span = diagnostic.span
     place = {"file": span.source.path, "line": span.line, "column": span.column} if span else {}
     return {"severity": diagnostic.severity, "message": diagnostic.message, "hint": diagnostic.hint, **place}

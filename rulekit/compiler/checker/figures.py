@@ -19,7 +19,7 @@ from rulekit.source import suggest
 
 _TEXT_HINTS = ("glyph", "colour", "fill", "shape", "about", "plays", "figures")
 _NUMBER_HINTS = ("length", "pips", "column", "row")
-_HINTS = ("at", "owner", "side", "label", "name", "note", "dim", "edges", *_NUMBER_HINTS, *_TEXT_HINTS)
+HINTS = ("at", "owner", "side", "label", "name", "note", "dim", "edges", *_NUMBER_HINTS, *_TEXT_HINTS)
 _QUESTION_HINTS = ("shade", "height")
 _MOST_METRICS = 1024
 
@@ -57,7 +57,7 @@ def metrics(env: Environment, clause: syntax.Metric) -> Iterator[tuple[Named, No
 def look(env: Environment, clause: syntax.Look, question: Scope | None = None) -> Look:
     """A look in a question reads its inputs, and has a few more hints."""
     scope = question or env.scope("a look")
-    known = _HINTS + _QUESTION_HINTS if question else _HINTS
+    known = HINTS + _QUESTION_HINTS if question else HINTS
     choices = list[tuple[Local, Scalar, Node]]()
     for choice in clause.choices:
         members = Source.of(choice.source, choice.name.text, scope).as_set()

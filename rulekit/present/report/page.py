@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from rulekit.lab.results import Balance, Comparison, Paragraph, Results, Summary, Sweep, Tournament, Tuning
 from rulekit.lab.statistics import wording
 from rulekit.lab.verdicts.phrases import among, capitalised
+from rulekit.present.highlighting import as_html
 from rulekit.present.report import pictures, tables
 from rulekit.present.report.changes import RuleChanges, rule_changes
 from rulekit.present.report.charts import ALARM, colour
@@ -133,5 +134,6 @@ def _prose(text: str) -> Markup:
 def _templates() -> Environment:
     environment = html_environment("rulekit.present.report")
     environment.filters["prose"] = _prose
+    environment.filters["coloured"] = as_html
     environment.globals["colour"] = colour
     return environment
