@@ -169,7 +169,7 @@ class _Chooser:
                 for symbol, word, _, rest in heads
                 if word == said[1] and rest.startswith(prefix)
             )
-        elif keywords == ["remove"]:
+        elif keywords[:1] in (["remove"], ["teach"]):
             yield from self._paths(it for it in self._symbols() if it.kind not in ("argument", "input"))
         elif said == ["why"]:
             yield from self._paths(self._symbols("def", "require", "ensure", "let"))

@@ -5,7 +5,7 @@ from attrs import frozen
 from rulekit.editor.symbols import is_asking_step, last_word
 from rulekit.editor.text import block_end
 from rulekit.language import syntax as s
-from rulekit.language.syntax.queries import Query, Saying, Why
+from rulekit.language.syntax.queries import Lesson, Query, Saying, Why
 from rulekit.language.syntax.trees import keyword, members
 from rulekit.language.syntax.wellformed import row_name
 from rulekit.language.syntax.written import File, Remove, Replace, ReplaceLet
@@ -39,6 +39,8 @@ def _of_item(item: s.Node) -> list[Heading]:
             ]
         case Why():
             return [Heading(item.path.text, "why", "why", item.path.span, _whole(item))]
+        case Lesson():
+            return [Heading(item.place.text, "teach", "teach", item.place.span, _whole(item))]
         case Saying():
             return [Heading(item.table.text, "say", "say", item.table.span, _whole(item))]
         case Replace():
