@@ -1,3 +1,4 @@
+from . import adapters as adapters
 from .agents import agent as agent
 from .agents.solving.methods import solve as solve
 from .agents.solving.solution import Solution as Solution

@@ -50,6 +50,13 @@ class Step:
             self._entries[seat] = log_entry(self.game, seat, before, self.move, self.words, self.events)
         return self._entries[seat]
 
+    def since_move_of(self, seat: int) -> list[LogEntry]:
+        """The end of a seat's log, from its own last move or else from the set-up."""
+        steps = [self]
+        while steps[-1].previous and steps[-1].seat != seat:
+            steps.append(steps[-1].previous)
+        return [step.seen_by(seat) for step in reversed(steps)]
+
     def __repr__(self) -> str:
         return f"<Step {self.number}: {self.move or 'set-up'}>"
 

@@ -1,0 +1,2 @@
+from . import open_spiel as open_spiel
+from . import pettingzoo as pettingzoo
