@@ -89,8 +89,12 @@ def _unused_file(line: str, span: Span, diagnostic: Diagnostic, file: File) -> E
 
 @_fixes(r"Write `(language \d+)` at the end of this file's header\.")
 def _older_language(words: str, span: Span, diagnostic: Diagnostic, file: File) -> Edit:
-    end = _header_end(span.source)
-    asked = re.search(r"\s+language\s+\d+\Z", span.source.text[:end])
+    return in_newest_language(span.source)
+
+
+def in_newest_language(source: Source) -> Edit:
+    end = _header_end(source)
+    asked = re.search(r"\s+language\s+\d+\Z", source.text[:end])
     return Edit(asked.start() if asked else end, end, f" language {LANGUAGE}")
 
 

@@ -52,7 +52,7 @@ def read_sheet(path: str) -> Sheet:
     """Titles, remarks that begin with `#`, empty rows and columns, and a closing row of totals are left out."""
     plain = read_source(path)
     source = SheetSource(plain.path, plain.text, plain.legacy_encoding)
-    numbered = enumerate(_records(source, _separator(source)), 1)
+    numbered = enumerate(_records(source, separator_of(source)), 1)
     rows = {number: record for number, record in numbered if _filled(record) and not _is_remark(record)}
     if not rows:
         raise fault(f"`{path}` is empty.", hint="Its first row holds the headings, and each later one a thing.")
@@ -72,7 +72,7 @@ def read_sheet(path: str) -> Sheet:
     return Sheet(source, headings, body[:-1] if _is_total(body) else body)
 
 
-def _separator(source: Source) -> str:
+def separator_of(source: Source) -> str:
     """The one that splits the most rows alike. A comma in some cell's text does not split the headings."""
     if declared := _DECLARED_SEPARATOR.match(source.text):
         return declared[1]
