@@ -26,8 +26,12 @@ vscode:
 clean:
 	rm -rf .venv build dist
 
+# An old Python would fail only later, in pip, and a half-made .venv would pass for a good one.
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	  echo "rulekit needs Python 3.11 or later, and $(PYTHON) is: $$($(PYTHON) --version 2>&1)"; \
+	  echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; } >&2
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 .venv/run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .

@@ -6,7 +6,6 @@ Input number N is the same on every run over the same files, so `--start N --inp
 """
 
 import argparse
-import resource
 import sys
 import tempfile
 import time
@@ -22,7 +21,10 @@ def main() -> int:
     parser.add_argument("--start", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="the folder for inputs that fail")
     options = parser.parse_args()
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     folder = options.keep or Path(tempfile.mkdtemp(prefix="rulekit-fuzz-"))
     folder.mkdir(parents=True, exist_ok=True)
     tally, began = Counter[str](), time.process_time()

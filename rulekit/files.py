@@ -193,7 +193,10 @@ def explaining_write_errors(path: PathLike) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
-        raise fault(f"Cannot write `{os.fspath(path)}`: {_reason(error)}.") from None
+        # Windows will not replace a file that is open, and calls that a lack of permission.
+        may_be_open = isinstance(error, PermissionError) and os.path.isfile(path)
+        hint = "If it is open in another program, such as Excel, close it there and try again." if may_be_open else None
+        raise fault(f"Cannot write `{os.fspath(path)}`: {_reason(error)}.", hint=hint) from None
 
 
 def _similar_file(path: str) -> str | None:

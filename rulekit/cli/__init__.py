@@ -64,7 +64,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with 0 for success, 1 for a fault in the rules or the input, or 2 for a wrong call."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a terminal may not have every character that a file has
+            # Windows would write a redirected page in its ANSI code page. A terminal may lack some characters.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         try:
             language, rest = _without_language(sys.argv[1:] if arguments is None else arguments)

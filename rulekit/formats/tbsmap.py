@@ -19,7 +19,11 @@ KINDS = ("fighter", "attacker", "panzer", "cannon", "antiair", "infantry")
 SIDES = ("Red", "Blue")
 
 _NUMBERS = ("SIZEX", "SIZEY", "TURNLIMIT", "HPTHRESHOLD")
-_RECORD = re.compile(rf"\s*({'|'.join(_NUMBERS)}|MAP|UNIT)\[([^\]]*)(\]?)", re.IGNORECASE)
+_TAGS = "|".join((*_NUMBERS, "MAP", "UNIT"))
+_RECORD = re.compile(rf"\s*({_TAGS})\[([^\]]*)(\]?)", re.IGNORECASE)
+# The original program finds a tag anywhere, as after a comment. There it must have a number, or it is just talk of one.
+_AMID_TEXT = re.compile(rf"({_TAGS})\[(\s*[-+]?\d[^\]]*)(\]?)")
+_FREE_TEXT = re.compile(r"(AUTHOR|MAPCOM)\[([^\[\]]|\[[^\[\]]*\])*\]?", re.IGNORECASE)
 
 
 @frozen
@@ -85,7 +89,9 @@ def _read(path: str) -> Source:
 def _records(source: Source) -> dict[str, list[_Record]]:
     records = defaultdict(list)
     for piece in re.finditer(r"[^;；\s][^;；]*", source.text):
-        if found := _RECORD.match(unicodedata.normalize("NFKC", piece[0].replace("\n", ""))):
+        text = _FREE_TEXT.sub("", unicodedata.normalize("NFKC", piece[0].replace("\n", "")))
+        first = _RECORD.match(text)
+        for found in filter(None, [first, *_AMID_TEXT.finditer(text, first.end() if first else 0)]):
             record = _Record(found[2], Span(source, piece.start(), piece.start() + len(piece[0].rstrip())))
             if not found[3]:
                 raise record.error("the closing `]` is missing", "Is the file cut off?")

@@ -3,6 +3,7 @@
 Each of the three leads to the others, so they share this file. They hand their work to the rest of the package.
 """
 
+import io
 import os
 import pickle
 import secrets
@@ -11,6 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from attrs import field, frozen
@@ -57,8 +59,8 @@ class Game(Runtime):
     def __reduce__(self) -> tuple[Any, ...]:
         # Pickling recurses over the syntax trees, and the caller's stack may have no room for that.
         with deep_recursion():
-            files = pickle.dumps((self.variant, self.rules))
-        return _rebuilt, (files, self.engine, self.editable)
+            _PortablePickler(files := io.BytesIO()).dump((self.variant, self.rules))
+        return _rebuilt, (files.getvalue(), self.engine, self.editable)
 
     def __deepcopy__(self, memo: object) -> "Game":
         return self
@@ -293,6 +295,17 @@ def _outcomes(last: Step, move: Move | None, limit: int) -> list[Outcome]:
     if not isinstance(limit, Integral) or limit < 1:
         raise RulekitError(f"The limit is a whole number, 1 or more, not {limit!r}.")
     return [Outcome(step.chance, probability, State(step)) for step, probability in every_outcome(last, move, limit)]
+
+
+class _PortablePickler(pickle.Pickler):
+    """Linux cannot make a `WindowsPath`, nor Windows a `PosixPath`, and a cluster may have both."""
+
+    def reducer_override(self, thing: object) -> Any:
+        return (_path, (os.fspath(thing),)) if isinstance(thing, Path) else NotImplemented
+
+
+def _path(text: str) -> Path:
+    return Path(text)
 
 
 def _rebuilt(files: bytes, engine: str, editable: bool) -> Game:

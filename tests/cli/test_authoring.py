@@ -178,6 +178,7 @@ def test_a_closed_pipe_is_no_error_to_print():
         assert process.stderr.read() == b""
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send it to one process")
 def test_ctrl_c_stops_quietly():
     with started("check", "./absent.rk", "pig", "--seconds", "600") as process:
         process.stdout.readline()

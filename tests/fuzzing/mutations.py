@@ -121,6 +121,9 @@ def time_limit() -> Iterator[None]:
     def expire(*_: object) -> None:
         raise Hang
 
+    if not hasattr(signal, "setitimer"):  # on Windows, a hang is left to show itself
+        yield
+        return
     before = signal.signal(signal.SIGVTALRM, expire)
     signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
     try:

@@ -123,6 +123,7 @@ class TestInProcess:
 
 
 @pytest.mark.usefixtures("plain_report")
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals, and a limit on the size of files")
 def test_a_full_disk_ctrl_c_and_a_kill_in_turn():
     """One run suffers all three, and ends with the very files of a run that suffered none."""
     options = ["--agents", "random", "--games", "20000", "--jobs", "1", "--out"]

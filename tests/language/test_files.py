@@ -74,6 +74,7 @@ def test_what_is_no_text_is_refused(write, content, cause):
         read_source(write("a.rk", content))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no named pipes among its files")
 def test_what_is_no_file_is_refused(folder):
     os.mkfifo("pipe.rk")
     os.mkdir("folder.rk")
@@ -84,6 +85,7 @@ def test_what_is_no_file_is_refused(folder):
             read_source(name)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="on Windows, a link needs a privilege")
 def test_confinement_follows_links_and_spares_bundled_files(write):
     outside = write("a.rk", RULE)
     os.mkdir("inner")

@@ -1,12 +1,13 @@
 """What one attempt at solving may use, and the loop that runs its kernels a moment at a time."""
 
-import os
 import re
 import unicodedata
 from collections.abc import Callable
 from decimal import ROUND_UP, Context
 from numbers import Real
 from typing import Final, TypeAlias
+
+import psutil
 
 from rulekit.agents.results import with_remark
 from rulekit.errors import RulekitError, fault
@@ -69,7 +70,7 @@ class Workspace:
         self.pace = Pace()
         self.allowance = calls
         self.limit = calls
-        self.memory = min(memory, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") * 3 // 4)
+        self.memory = min(memory, psutil.virtual_memory().total * 3 // 4)
         self.progress = progress
 
     @property

@@ -26,11 +26,18 @@ def write_sheet(file: BinaryIO, journal: Journal, work: Sequence[tuple[Game, Tas
         trials.setdefault((task.name, task.agents, task.seed), []).append((game, task))
     work = [part for parts in trials.values() for part in sorted(parts, key=lambda part: part[1].first)]
     header = _header(journal, [task for _, task in work])
-    with io.TextIOWrapper(file, encoding="utf-8", errors="replace", newline="") as text:
+    names = [*header, *(name for game, task in work for name in _names(game, task))]
+    # Excel needs a byte order mark to read more than ASCII. Without that need it would only trip up scripts.
+    encoding = "utf-8" if all(map(str.isascii, names)) else "utf-8-sig"
+    with io.TextIOWrapper(file, encoding=encoding, errors="replace", newline="") as text:
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(header)
         for game, task in work:
             writer.writerows(_rows(journal, game, task, header))
+
+
+def _names(game: Game, task: Task) -> list[str]:
+    return [task.name, *task.agents, *(ending.name for ending in game.program.endings)]
 
 
 def _header(journal: Journal, tasks: Sequence[Task]) -> list[str]:

@@ -54,9 +54,7 @@ class Variant:
         def rebased(value: Value) -> Value:
             if not (isinstance(value, str) and is_path(value)):
                 return value
-            return _as_path(os.path.abspath(value) if folder is None else os.path.relpath(value, folder)).replace(
-                os.sep, "/"
-            )
+            return _as_path(_seen_from(folder, value)).replace(os.sep, "/")
 
         table: dict[str, Any] = {"format": FORMAT, "game": rebased(self.game), "rules": list(map(rebased, self.rules))}
         if self.params:
@@ -69,6 +67,13 @@ class _VariantFile:
     game: str
     rules: tuple[str, ...] = ()
     params: dict[str, int | bool | str] = field(factory=dict)
+
+
+def _seen_from(folder: PathLike | None, path: str) -> str:
+    try:
+        return os.path.abspath(path) if folder is None else os.path.relpath(path, folder)
+    except ValueError:  # on Windows, no path leads from one drive to another
+        return os.path.abspath(path)
 
 
 def spelled(value: object) -> str:
