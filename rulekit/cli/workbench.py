@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rulekit.cli.positions import At, Moves, Recorded, check_svg_name, position_of
 from rulekit.cli.warnings import load_and_warn, print_diagnostics
 from rulekit.errors import RulekitError
+from rulekit.i18n import _, listed
+
+if TYPE_CHECKING:
+    from rulekit.web.workbench import Workbench
 
 _VARIANT = "A game, with any house rules and params."
 _Variant = Annotated[str, typer.Argument(metavar="VARIANT", help=_VARIANT)]
@@ -20,7 +24,7 @@ _Agents = Annotated[
     typer.Option(
         metavar="A,B",
         help="Who plays each seat: `human` or an agent. A single agent is your opponent, and a single `human` is "
-        "pass-and-play.  [default: human,default]",
+        "pass-and-play.  [default: human,default; with --invite, human]",
     ),
 ]
 _Seed = Annotated[int | None, typer.Option(help="Fixes chance and the agents.")]
@@ -55,6 +59,13 @@ def serve(
     agents: _Agents = None,
     seed: _Seed = None,
     engine: _Engine = Engine.native,
+    invite: Annotated[bool, typer.Option("--invite", help="Give each seat a link for the local network.")] = False,
+    address: Annotated[
+        str | None, typer.Option(metavar="IP", help="Of this machine, for those links. [default: its private one]")
+    ] = None,
+    guest_port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="For those links. [default: 8766, or any if that is busy]")
+    ] = None,
 ) -> None:
     """Open the browser workbench, for the bundled games and those under this folder."""
     import sys
@@ -63,20 +74,50 @@ def serve(
 
     from rulekit.source import printable
     from rulekit.web import app
+    from rulekit.web.invitations import Invitations
+    from rulekit.web.network import address_for_guests
     from rulekit.web.workbench import Workbench
 
-    def announce(address: str) -> None:
-        print(f"The workbench is at {address} (Ctrl+C stops it).", flush=True)
+    def announce(page: str) -> None:
+        print(_("The workbench is at {address} (Ctrl+C stops it).").format(address=page), flush=True)
+        _print_links(workbench, is_guessed=address is None)
         if browser and sys.stdout.isatty():
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(page,), daemon=True).start()
 
-    workbench = Workbench(Path.cwd(), variant, players=_players(agents), seed=seed, engine=engine.value)
+    if not invite and (address, guest_port) != (None, None):
+        raise typer.BadParameter("--address and --guest-port need --invite.")
+    guests = app.listen(guest_port, address_for_guests(address), for_guests=True) if invite else None
+    invitations = Invitations(app.origin_of(guests)) if guests else None
+    players = _players(agents)
+    workbench = Workbench(Path.cwd(), variant, players=players, seed=seed, engine=engine.value, invitations=invitations)
     if workbench.error and not workbench.is_mendable:
         raise RulekitError(workbench.error)
     if workbench.error:
         print(*map(printable, workbench.error.split("\n")), sep="\n", file=sys.stderr)
     with suppress(KeyboardInterrupt):
-        app.serve(workbench, port, announce)
+        app.serve(workbench, port, announce, guests)
+
+
+def _print_links(workbench: "Workbench", *, is_guessed: bool) -> None:
+    import sys
+
+    import segno
+
+    from rulekit.web.network import local_addresses
+
+    if not (workbench.invitations and workbench.match):
+        return
+    print(_("Whoever opens one of these links on the local network plays that seat:"))
+    for seat in workbench.match.humans:
+        link = workbench.invitations.link(seat)
+        print("  " + _("Seat {seat}").format(seat=seat) + f": {link}")
+        if sys.stdout.isatty():
+            segno.make_qr(link).terminal(compact=True, border=2)
+    if is_guessed and (others := local_addresses()[1:]):
+        print(
+            _("If they cannot be opened, try --address with {addresses}.").format(addresses=listed(others, either=True))
+        )
+    sys.stdout.flush()
 
 
 def play(

@@ -1,4 +1,5 @@
 """The browser workbench.
 
-app (routes, guard) ─▶ Workbench (the open game) ─▶ page (what the browser is sent) ─▶ static/ (draws it)
+app (on loopback) ─────────▶ commands ────┬─▶ Workbench (the open game) ─▶ table (one seat's view) ─▶ static/ (draws it)
+guest_app (on the network) ─▶ guest_desk ─┘
 """

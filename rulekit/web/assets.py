@@ -1,8 +1,8 @@
 """What a page is made of: its template, the static files, and rulekit's sentences in the language in force."""
 
 import json
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Container
+from functools import cache, partial
 from pathlib import Path
 
 from starlette.requests import Request
@@ -22,13 +22,14 @@ def page(template: str, **values: object) -> Callable[[Request], Response]:
     return lambda request: HTMLResponse(html_environment("rulekit.web").get_template(template).render(values))
 
 
-def asset_routes() -> list[Route]:
-    return [Route("/static/catalogue.js", _catalogue), Route("/static/{name:path}", _static_file)]
+def asset_routes(only: Container[str] | None = None) -> list[Route]:
+    return [Route("/static/catalogue.js", _catalogue), Route("/static/{name:path}", partial(_static_file, only))]
 
 
-def _static_file(request: Request) -> Response:
+def _static_file(only: Container[str] | None, request: Request) -> Response:
+    name = request.path_params["name"]
     files = {path.relative_to(_STATIC).as_posix(): path for path in _STATIC.rglob("*") if path.suffix in _MEDIA_TYPES}
-    if path := files.get(request.path_params["name"]):
+    if (path := files.get(name)) and (only is None or name in only):
         return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
     return PlainTextResponse("Not Found", 404)
 

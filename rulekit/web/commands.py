@@ -1,12 +1,14 @@
 """What the page can ask for. Each public method is a command, and its arguments are the JSON that it takes."""
 
 from rulekit.errors import RulekitError
+from rulekit.i18n import _
 from rulekit.language import Variant, parse_variant
 from rulekit.play import Move
 from rulekit.present.table.match import HUMAN
-from rulekit.web.page import Table, choosing_json, page_json, trace_json
+from rulekit.web.agents import agent_names
+from rulekit.web.page import hosts_table, invitations_json, page_json, trace_json
 from rulekit.web.protocol import Json, command_of
-from rulekit.web.setup import agent_names
+from rulekit.web.table import Table
 from rulekit.web.workbench import Workbench
 
 
@@ -20,19 +22,22 @@ class Desk:
     @property
     def table(self) -> Table:
         if self._drawn is None or self._drawn[0] != self.workbench.stamp:
-            self._drawn = self.workbench.stamp, Table(self.workbench)
+            self._drawn = self.workbench.stamp, hosts_table(self.workbench)
         return self._drawn[1]
 
-    def update(self, since: str) -> Json:
+    def update(self, since: str, *, narrow: bool = False) -> Json:
         with self.workbench.working():
             workbench = self.workbench
             workbench.notice_files()
-            page = None if since == workbench.stamp else page_json(workbench, self.table if workbench.match else None)
+            table = self.table if workbench.match else None
+            page = None if since == workbench.stamp else page_json(workbench, table, narrow=narrow)
+            game = workbench.match.game if workbench.match and not workbench.error else None
             return {
                 "stamp": workbench.stamp,
                 "page": page,
                 "training": _training_news(workbench),
-                "comparison": workbench.comparison.state() if workbench.comparison else {},
+                "comparison": workbench.comparison.state(game) if workbench.comparison else {},
+                "invitations": invitations_json(workbench),
             }
 
     def run(self, name: str, details: object) -> Json:
@@ -63,6 +68,9 @@ class Commands:
     def assign(self, seat: int, player: str) -> None:
         self._bench.assign(seat, player if player == HUMAN else self._agent(player))
 
+    def cover(self) -> None:
+        self._bench.cover()
+
     def sit(self, seat: int) -> None:
         self._bench.sit(seat)
 
@@ -78,13 +86,8 @@ class Commands:
         table = self._desk.table
         if turn != table.turn or not self._bench.may_move:
             return None
-        choosing = table.picker.click(picks, spot)
-        if choosing.move:
-            return self._play(choosing.move)
-        return {
-            "choosing": choosing_json(choosing),
-            "refusal": choosing.refused and table.refusal_json(*choosing.refused),
-        }
+        outcome = table.click(picks, spot)
+        return self._play(outcome) if isinstance(outcome, Move) else outcome
 
     def play(self, move: str, turn: str) -> Json | None:
         return self._play(move) if turn == self._desk.table.turn else None
@@ -97,24 +100,42 @@ class Commands:
 
     def hint(self) -> Json:
         if not self._bench.may_move:
-            raise RulekitError("It is not your move.")
+            raise RulekitError(_("It is not your move."))
         hint = self._bench.playing.hint()
         spots = sorted(self._desk.table.picker.spots_of(hint.move))
-        return {"move": str(hint.move), "remark": hint.remark, "spots": spots}
+        return {"move": self._desk.table.tableau.looks.typeable(hint.move), "remark": hint.remark, "spots": spots}
 
     def trace(self, number: int) -> Json:
         state = self._bench.playing.state
         if not self._bench.may_trace:
-            raise RulekitError("A trace tells secrets. Switch to the designer's view, or finish the game.")
+            raise RulekitError(_("A trace tells secrets. Switch to the designer's view, or finish the game."))
         if not 0 <= number <= state.last.number:
-            raise RulekitError(f"There is no move {number}.")
+            raise RulekitError(_("There is no move {number}.").format(number=number))
         return trace_json(state, number)
 
     def save(self) -> Json:
-        return {"path": self._bench.save()}
+        set_aside = self._bench.playing.set_aside
+        return {"path": self._bench.save()} | ({"set_aside": set_aside} if set_aside else {})
 
     def load(self, path: str) -> None:
         self._bench.restore(path)
+
+    def go_back(self, number: int) -> None:
+        self._bench.go_back(number)
+
+    def revoke(self, seat: int) -> None:
+        if self._bench.invitations:
+            self._bench.invitations.revoke(seat)
+            self._bench.changed()
+
+    def answer(self, seat: int, allow: bool) -> None:
+        """To a guest who has asked to take a move back."""
+        invitations = self._bench.invitations
+        if invitations and seat in invitations.undo_asked:
+            invitations.undo_asked.remove(seat)
+            if allow:
+                self._bench.undo(seat)
+            self._bench.changed()
 
     def compare(self, agent: str, games: int | None) -> None:
         self._bench.compare(self._agent(agent), games)
@@ -131,5 +152,6 @@ class Commands:
 
     def _agent(self, name: str) -> str:
         if name not in agent_names(self._bench.playing.game):
-            raise RulekitError(f"The page has no agent `{name[:80]}`. Name your own with `rulekit serve --agents`.")
+            problem = _("The page has no agent `{name}`. Name your own with `rulekit serve --agents`.")
+            raise RulekitError(problem.format(name=name[:80]))
         return name

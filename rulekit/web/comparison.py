@@ -7,20 +7,14 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from rulekit.errors import RulekitError
-from rulekit.language import Variant, load_rules
-from rulekit.language.syntax import Param
+from rulekit.i18n import _
+from rulekit.language import Variant
 from rulekit.play import Game, load
-from rulekit.present.table.looks import short_name
+from rulekit.web.params import with_known_params
 
 if TYPE_CHECKING:
     from rulekit.lab import Comparison
     from rulekit.lab.results import Paragraph
-
-
-def with_known_params(variant: Variant) -> Variant:
-    """Without the params of house rules that it no longer has."""
-    known = {short_name(param.path) for param in load_rules(variant).of(Param)}
-    return evolve(variant, params={k: v for k, v in variant.params.items() if short_name(k.partition("@")[0]) in known})
 
 
 def baseline(game: Game) -> Variant:
@@ -30,7 +24,7 @@ def baseline(game: Game) -> Variant:
         return with_known_params(evolve(variant, rules=()))
     base = evolve(variant, params={name: value for name, value in variant.params.items() if name in game.rules.maps})
     if base.params == variant.params:
-        raise RulekitError("This is the base game. Tick a house rule or change a param, and then compare.")
+        raise RulekitError(_("This is the base game. Tick a house rule or change a param, and then compare."))
     return base
 
 
@@ -66,19 +60,23 @@ class ComparisonRun:
                 self.games, agents=[agent], games=games, progress=note, on_training=note_training, cancel=self.cancel
             )
         except Cancelled:
-            self._error = "Stopped."
+            self._error = _("Stopped.")
         except RulekitError as error:
             self._error = str(error)
 
-    def state(self) -> dict[str, Any]:
+    def state(self, game: Game | None = None) -> dict[str, Any]:
+        """`game` has the rules as they are now, unless they do not load."""
         running = self.thread.is_alive()
         result = self.result
+        failed = _("The comparison failed. See the server's terminal.")
         return {
-            "title": f"{self.games[1].name} against {self.games[0].name}",
+            "title": _("{variant} against {base}").format(variant=self.games[1].name, base=self.games[0].name),
+            "stale": game is None or game.fingerprint != self.games[1].fingerprint,
             "running": running,
             "training": self._training,
             "done": self._progress[0],
             "planned": self._progress[1],
             "verdict": [[part.title, *part.sentences] for part in _findings_first(result)] if result else None,
-            "error": self._error or ("" if running or result else "The comparison failed. See the server's terminal."),
+            "cautions": [caution.text for caution in result.cautions] if result else [],
+            "error": self._error or ("" if running or result else failed),
         }

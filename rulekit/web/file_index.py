@@ -6,14 +6,17 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
 
+from attrs import evolve
+
 from rulekit import formats
 from rulekit.errors import LoadError
 from rulekit.files import read_source
-from rulekit.language import Listing, bundled_files
-from rulekit.language.merge.catalogue import listing
+from rulekit.language import Listing, bundled_files, load_rules, parse_variant, read_file
+from rulekit.language.merge.catalogue import fold, listing
 
 _DEEPEST = 4
 _MOST_FOLDERS = 500  # it may be started in a home folder, and it looks again several times a second
+_MOST_MISTAKES = 20
 _SKIPPED = ("node_modules", "site-packages", "__pycache__")
 _MOVES = re.compile(r"^\s*moves\s*=", re.MULTILINE)  # tells a record from other TOML files
 _SEAT = re.compile(r"^\s*seat\s*=", re.MULTILINE)
@@ -29,6 +32,8 @@ class FileIndex:
         self.paper_records: list[str] = []
         self._saved: dict[str, str] = {}  # the sort of record that each file is
         self.own: dict[str, Listing] = {}  # by path, as a variant names it
+        self.mistakes: dict[str, str] = {}  # by path, why a rule file is offered nowhere
+        self._headless: set[str] = set()
 
     def rescan(self) -> bool:
         """Whether any file has come, gone or changed."""
@@ -44,11 +49,23 @@ class FileIndex:
         bundled = {entry.path.resolve() for entry in bundled_files()}
         for path in self._stamps:
             is_new = path in changed and path.lower().endswith(".rk")
-            # A file whose header is broken for the moment keeps its place.
-            if is_new and Path(path).resolve() not in bundled and (entry := listing(Path(path))):
+            if not is_new or Path(path).resolve() in bundled:
+                continue
+            if entry := listing(Path(path)):
                 self.own[path] = entry
+                self._headless.discard(path)
+            else:  # a file whose header is broken for the moment keeps its place
+                self._headless.add(path)
         self.own = {path: self.own[path] for path in sorted(self.own) if path in self._stamps}
+        self._headless &= self._stamps.keys()
+        self.mistakes = self._mistakes()
         return True
+
+    def _mistakes(self) -> dict[str, str]:
+        known = {fold(entry.name) for _word, entry in self._listed()}
+        rules = {path: entry for path, entry in self.own.items() if entry.kind == "rule"}
+        strays = {path for path, entry in rules.items() if fold(entry.amends or "") not in known}
+        return {path: why for path in sorted(strays | self._headless)[:_MOST_MISTAKES] if (why := _mistake_in(path))}
 
     def entries(self, kind: str) -> dict[str, Listing]:
         """The headers of one kind of file, by the word that names each in a variant."""
@@ -56,7 +73,8 @@ class FileIndex:
 
     def rules_for(self, games: Collection[str]) -> dict[str, Listing]:
         """As `entries`. Two games may each have a rule of one name, so the games must be known first."""
-        return {word: entry for word, entry in self._listed() if entry.kind == "rule" and entry.amends in games}
+        names = set(map(fold, games))
+        return {word: it for word, it in self._listed() if it.kind == "rule" and fold(it.amends or "?") in names}
 
     def _listed(self) -> list[tuple[str, Listing]]:
         return [*self.own.items(), *((entry.name, entry) for entry in bundled_files())]
@@ -85,6 +103,18 @@ class FileIndex:
     def _spelled(self, path: Path) -> str:
         here = Path.cwd()
         return f"./{path.relative_to(here).as_posix()}" if path.is_relative_to(here) else str(path)
+
+
+def _mistake_in(path: str) -> str:
+    place = None
+    try:
+        header = read_file(path).header
+        place = (header.amends or header).span
+        load_rules(parse_variant(path))
+    except LoadError as error:
+        first = error.diagnostics[0]
+        return str(evolve(first, span=first.span or place))
+    return ""
 
 
 def _sort_of(path: str) -> str:

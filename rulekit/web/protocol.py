@@ -1,5 +1,6 @@
 """Commands come as JSON, and are answered with JSON."""
 
+import asyncio
 import inspect
 import json
 from collections.abc import Awaitable, Callable
@@ -8,11 +9,12 @@ from types import UnionType
 from typing import Any, get_args, get_origin
 
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 Json = dict[str, Any]
 _LONGEST_COMMAND = 100_000
+_SLOWEST_SECONDS = 10
 
 
 class BadRequest(Exception):
@@ -31,9 +33,13 @@ def commands(
 
     async def endpoint(request: Request) -> Response:
         body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > longest:
-                return as_json({"error": "The command is too long."}, 413)
+        try:
+            async with asyncio.timeout(_SLOWEST_SECONDS):
+                async for chunk in request.stream():
+                    if len(body := body + chunk) > longest:
+                        return as_json({"error": "The command is too long."}, 413)
+        except (TimeoutError, ClientDisconnect):
+            return as_json({"error": "The command did not arrive."}, 408)
         try:
             details = json.loads(body)
         except (ValueError, RecursionError):

@@ -1,13 +1,16 @@
 """The page's left panel: what can be chosen, and what is."""
 
+from functools import lru_cache
 from pathlib import Path
 
-from rulekit.agents.learning.school import LEVELS
-from rulekit.agents.spec import OPTIONS
+from rulekit.errors import LoadError
+from rulekit.i18n import language, ngettext
 from rulekit.language import Listing
+from rulekit.language.translation.glossary import Glossary
 from rulekit.play import Game
 from rulekit.program.model import Param
 from rulekit.program.types import BOOL, Scalar
+from rulekit.web.agents import agent_names
 from rulekit.web.protocol import Json
 from rulekit.web.workbench import Workbench
 
@@ -18,36 +21,68 @@ def setup_json(workbench: Workbench) -> Json:
     games = [_entry(workbench, word, entry) for word, entry in workbench.files.entries("game").items()]
     if variant.game not in workbench.files.entries("game"):
         games.append({"value": variant.game, "text": variant.game, "sentence": "", "own": True})
+    params = [_param(workbench, game, param) for param in game.program.params] if game else []
+    with_fields = {param["name"] for param in params}
+    with_fields |= {f"{param['name']}@{seat}" for param in params for seat in range(len(param["handicaps"]))}
     return {
         "variant": str(variant),
         "game": variant.game,
         "games": games,
         "rules": _house_rules(workbench, game),
-        "params": [_param(workbench, game, param) for param in game.program.params] if game else [],
+        "params": params,
+        "cells": {name: _written(it) for name, it in variant.params.items() if "." in name and name not in with_fields},
+        "mistakes": [{"path": path, "text": text} for path, text in workbench.files.mistakes.items()],
         "agents": agent_names(game),
         "records": workbench.files.records,
+        "left": _left_games(workbench),
         "designer": workbench.designer,
     }
 
 
-def agent_names(game: Game | None) -> list[str]:
-    """The only agents that the page may name. Any other name could be Python code to import."""
-    scores = [score.name for score in game.program.scores] if game else []
-    greedy = ["greedy"] if len(scores) == 1 else [f"greedy:score={score}" for score in scores]
-    strategies = [strategy.name for strategy in game.program.strategies] if game else []
-    others = [name for name in OPTIONS if name != "greedy"]
-    return list(dict.fromkeys(["default", *LEVELS, *others, *greedy, *strategies]))
+def _left_games(workbench: Workbench) -> list[Json]:
+    games = []
+    for number, left in reversed(workbench.left.games.items()):
+        if count := len(left.script.record.moves):
+            text = ngettext("{variant}, {count} move", "{variant}, {count} moves", count)
+            games.append({"number": number, "text": text.format(variant=left.variant, count=count)})
+    return games
 
 
 def _entry(workbench: Workbench, word: str, entry: Listing) -> Json:
-    return {"value": word, "text": entry.name, "sentence": entry.sentence, "own": word in workbench.files.own}
+    is_own = word in workbench.files.own
+    glossary = _glossary_of(entry) if is_own else _bundled_glossary_of(entry, language())
+    sentence = glossary.spoken.sentences.get(entry.sentence, entry.sentence)
+    return {
+        "value": word,
+        "text": glossary.spoken.called(entry.name) or entry.name,
+        "sentence": sentence,
+        "own": is_own,
+    }
+
+
+def _glossary_of(entry: Listing) -> Glossary:
+    """For a file that is only listed. One that cannot be read is told of when its game is loaded."""
+    try:
+        return Glossary.of([entry.name, entry.amends or entry.name], [entry.path.parent])
+    except LoadError:
+        return Glossary()
+
+
+@lru_cache(maxsize=512)
+def _bundled_glossary_of(entry: Listing, code: str) -> Glossary:
+    """The code of the language in force is a part of the key."""
+    return _glossary_of(entry)
+
+
+def _written(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _house_rules(workbench: Workbench, game: Game | None) -> list[Json]:
     files = game.rules.files if game else ()
     ticked = workbench.variant.rules
     base = workbench.files.entries("game").get(workbench.variant.game)
-    amendable = {file.name for file in files if file.kind == "game"} | {base.name if base else ""}
+    amendable = {file.name for file in files} | {base.name if base else ""}
     offered = workbench.files.rules_for(amendable)
     chosen = game.variant.rules if game else ()
     named = {offered[word].name for word in chosen if word in offered}
@@ -64,7 +99,7 @@ def _house_rules(workbench: Workbench, game: Game | None) -> list[Json]:
 
 
 def _param(workbench: Workbench, game: Game, param: Param) -> Json:
-    given = {name: str(v).lower() if isinstance(v, bool) else str(v) for name, v in workbench.variant.params.items()}
+    given = {name: _written(value) for name, value in workbench.variant.params.items()}
     keys = range(game.seats if param.subject and param.subject.name == "seat" else 0)
     handicaps = [given.get(f"{param.name}@{seat}", "") for seat in keys]
     usual = {value for n, value in enumerate(param.values) if not (handicaps and handicaps[n])}
@@ -84,11 +119,12 @@ def _param(workbench: Workbench, game: Game, param: Param) -> Json:
         choices = dict.fromkeys(param.type.labels) if param.type.labels else None
     return {
         "name": param.name,
+        "text": game.rules.called(param.name),
         "sentence": param.sentence,
         "kind": kind,
         "low": param.low,
         "high": param.high,
-        "choices": choices and [{"value": choice, "text": choice.removeprefix("./")} for choice in choices],
+        "choices": choices and [{"value": it, "text": game.rules.called(it).removeprefix("./")} for it in choices],
         "value": value,
         "given": param.name in given,
         "handicaps": handicaps,

@@ -6,19 +6,27 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from attrs import evolve
 
 from rulekit.errors import DiagnosedError, LoadError, RulekitError
+from rulekit.i18n import _
 from rulekit.language import Variant, confined, parse_variant
 from rulekit.play import Game, Move, State, View, load
-from rulekit.play.records import Record, ReplayError
+from rulekit.play.records import Record
 from rulekit.present.table.match import HUMAN, Match
+from rulekit.present.table.script import Script, Stop
 from rulekit.present.table.tutor import Tutor
-from rulekit.web.comparison import ComparisonRun, with_known_params
+from rulekit.web.agents import agent_names
+from rulekit.web.comparison import ComparisonRun
 from rulekit.web.file_index import FileIndex, Stamps, stamps
+from rulekit.web.invitations import Invitations
+from rulekit.web.keeping import LeftGame, LeftGames, players_from, replayed
+from rulekit.web.params import known_among, with_known_params
 
 FIRST_GAME = "kaisen"
+_FEWEST_GAMES = 2
 
 
 class Workbench:
@@ -33,6 +41,7 @@ class Workbench:
         seed: int | None = None,
         engine: str = "native",
         pause: float = 0.45,
+        invitations: Invitations | None = None,
     ) -> None:
         """`pause` is the least time in seconds that an agent takes over a move, so that people can follow."""
         self.files = FileIndex(folder)
@@ -44,10 +53,17 @@ class Workbench:
         self.designer = False
         self.chart = ""
         self.paused = False
-        self.error = self.stopped = ""  # why the files do not load; why play cannot go on as it did
+        self.error = ""  # why the files do not load
+        self.stop: Stop | None = None
+        self.left = LeftGames()
+        self.invitations = invitations
+        self.kept = ""  # what came of saving a game with guests, once it was over
         self.comparison: ComparisonRun | None = None
         self.stamp = ""  # changes whenever the page should
         self.epoch = 0  # counts the times that play has gone back or begun again
+        self._curtain = False
+        self._unticked: dict[str, Any] = {}  # the params of house rules that are no longer ticked
+        self._awaited: LeftGame | None = None  # to be taken up as soon as its rules load
         self._lock = threading.RLock()
         self._watched: Stamps = {}
         self._agents: threading.Thread | None = None
@@ -56,7 +72,7 @@ class Workbench:
             self.files.rescan()
             named = parse_variant(variant or next(iter(self._own_games()), FIRST_GAME))
             self.variant = self._respelled(named)
-            self._load(players)
+            self._load(players or ([HUMAN] if invitations else ()))
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -73,7 +89,7 @@ class Workbench:
     @property
     def playing(self) -> Match:
         if self.match is None:
-            raise RulekitError("No game is open.")
+            raise RulekitError(_("No game is open."))
         return self.match
 
     @property
@@ -82,13 +98,46 @@ class Workbench:
         return self.playing.state if self.designer else self.playing.state.view(self.viewer)
 
     @property
+    def at_screen(self) -> list[int]:
+        """The seats of the people at the host's screen: those that no guest has taken."""
+        return [seat for seat in self.playing.humans if not (self.invitations and self.invitations.has_come(seat))]
+
+    @property
+    def is_covered(self) -> bool:
+        """No seat's view may be shown: the screen is changing hands, or all the people are guests."""
+        if not self._hides:
+            return False
+        if self.at_screen:
+            return self._curtain and len(self.at_screen) > 1
+        return bool(self.playing.humans) and not self.playing.state.is_over
+
+    @property
+    def due_at_screen(self) -> int | None:
+        """The person who may now take the screen."""
+        player = self.playing.state.player
+        if player in self.at_screen:
+            return None if self.may_move else player
+        is_thinking = self.playing.awaits_agent and not self.paused
+        return self.viewer if self.is_covered and self.at_screen and not is_thinking else None
+
+    @property
     def may_move(self) -> bool:
-        match = self.playing
-        return match.state.player in match.humans and (self.designer or match.state.player == self.viewer)
+        player = self.playing.state.player
+        return player in self.at_screen and (self.designer or player == self.viewer) and not self.is_covered
 
     @property
     def may_trace(self) -> bool:
-        return self.designer or self.playing.state.is_over or not self.playing.game.program.has_secrets
+        return not self._hides or self.playing.state.is_over
+
+    @property
+    def stopped(self) -> str:
+        """Why play cannot go on as it did, as far as whoever has the screen may know."""
+        viewer = None if self.match is None or self.is_covered else self.viewer
+        return self.stop.told(viewer, openly=self.designer) if self.stop else ""
+
+    @property
+    def _hides(self) -> bool:
+        return self.playing.game.program.has_secrets and not self.designer
 
     def told(self, error: Exception) -> str:
         return self.match.told(error, openly=self.designer) if self.match else str(error)
@@ -101,11 +150,13 @@ class Workbench:
     def changed(self) -> None:
         """Settle whose view is shown, tell the page, and let any agent that is due move."""
         if match := self.match:
-            is_open = self.designer or not match.game.program.has_secrets
-            if is_open and match.state.player in match.humans:
+            if not self._hides and match.state.player in self.at_screen:
                 self.viewer = match.state.player or 0
-            elif self.viewer not in (match.humans or range(match.game.seats)):
-                self.viewer = min(match.humans, default=0)
+                self._curtain = False
+            elif self.viewer not in (self.at_screen or range(match.game.seats)):
+                self.viewer = min(self.at_screen, default=0)
+                self._curtain = True
+            self._curtain &= len(self.at_screen) > 1
             if match.awaits_agent and not self.paused and self._agents is None:
                 self._agents = threading.Thread(target=self._move_agents, daemon=True)
                 self._agents.start()
@@ -120,84 +171,120 @@ class Workbench:
             self.changed()
 
     def open(self, variant: Variant) -> None:
-        """Another game starts afresh. Other rules or params for the same game replay the moves so far."""
-        if variant.game != self.variant.game:
-            self._stop_training()
-            self.match = None
-            self.chart = ""
-        dropped = set(self.variant.rules) - set(variant.rules)
-        self.variant = variant
-        if dropped:
-            with suppress(LoadError):  # loading will show it
-                self.variant = with_known_params(variant)
-        self._load()
+        """Other rules or params replay the moves so far. Another game is as it was last left, or starts afresh."""
+        if variant.game == self.variant.game:
+            self.variant = self._with_params_of_its_rules(variant)
+            self._load()
+            return
+        self._leave(for_another_game=True)
+        self._unticked = {}
+        if left := None if variant.rules or variant.params else self.left.take_of(variant.game):
+            self._return_to(left)
+        else:
+            self.variant = variant
+            self._load([HUMAN] if self.invitations else ())
 
     def restart(self) -> None:
-        self._begin(Match(self.playing.game, self.playing.players, self._seed, tutor=self.playing.tutor))
+        match = self.playing
+        self.left.keep(match, match.script.record.variant)
+        self._begin(Match(match.game, match.players, self._seed, tutor=match.tutor), is_covered=True)
+
+    def go_back(self, number: int) -> None:
+        """To one of the games that were left."""
+        left = self.left.take(number)
+        self._leave()
+        self._return_to(left)
 
     def play(self, move: Move | str) -> None:
         if not self.may_move:
-            raise RulekitError("The game is over." if self.playing.state.is_over else "It is not your move.")
-        self.playing.play(move, openly=self.designer)
-        self.stopped = ""
-        self.paused = False
-        self.changed()
+            raise RulekitError(_("The game is over.") if self.playing.state.is_over else _("It is not your move."))
+        self.make(move, openly=self.designer)
 
-    def undo(self) -> None:
-        self.playing.undo()
-        self.epoch += 1
-        self.stopped, self.paused = "", not self.playing.humans
+    def make(self, move: Move | str, *, openly: bool = False) -> None:
+        """The move of whoever is to move. The caller answers for it that it is theirs."""
+        match = self.playing
+        mover = match.state.player
+        self._keep_what_was_played()
+        match.play(move, openly=openly)
+        if self.invitations:
+            self.invitations.undo_asked -= {mover}
+            if match.state.is_over:
+                self._keep_finished_game()
+        self.resume()
+
+    def undo(self, seat: int | None = None) -> None:
+        self._keep_what_was_played()
+        self.playing.undo(seat)
+        self._go_to_another_position(None, paused=not self.playing.humans)
         self.changed()
 
     def resume(self) -> None:
-        self.stopped = ""
+        self.stop = None
         self.paused = False
+        self.changed()
+
+    def halt(self, seat: int | None, error: Exception) -> None:
+        """A move that was not made at this screen has failed."""
+        what = _("Seat {seat} could not move.").format(seat=seat)
+        self.stop = Stop(f"{what}\n{self.told(error)}")
+        self.paused = True
         self.changed()
 
     def assign(self, seat: int, player: str) -> None:
         if seat not in range(self.playing.game.seats):
-            raise RulekitError(f"There is no seat {seat}.")
+            raise RulekitError(_("There is no seat {seat}.").format(seat=seat))
         self.playing.assign(seat, player)
         self.changed()
 
+    def cover(self) -> None:
+        """In pass-and-play, the curtain falls. It is kept here, so that no reload or other tab can lift it."""
+        self._curtain = True
+        self.changed()
+
     def sit(self, seat: int) -> None:
-        """In pass-and-play, the person whose move it is has taken the screen."""
-        if seat != self.playing.state.player or self.playing.players[seat] != HUMAN:
-            raise RulekitError(f"Seat {seat} is not a person's to move.")
+        """The person whose move it is has taken the screen."""
+        if seat not in self.at_screen or seat not in (self.playing.state.player, self.due_at_screen):
+            raise RulekitError(_("Seat {seat} is not a person's to move.").format(seat=seat))
         self.viewer = seat
+        self._curtain = False
         self.changed()
 
     def save(self) -> str:
-        """A record holds every secret, so it goes into the folder and not to the page."""
-        path = self.files.fresh_record(self.playing.game.rules.game.name)
-        Record.of(self.playing.state, self.playing.players).save(path)
+        """A record holds every secret, so it goes into the folder and not to the page.
+
+        While moves are set aside, it is the whole game that is saved, with the rules that it was played by.
+        """
+        match = self.playing
+        path = self.files.fresh_record(match.game.rules.game.name)
+        record = match.script.record if match.set_aside else Record.of(match.state)
+        evolve(record, players=tuple(match.players)).save(path)
         self.notice_files()
         return path
 
     def restore(self, path: str) -> None:
         record = Record.read(path)
         game = record.game(self.engine)
-        try:
-            state = record.replay(game)
-        except ReplayError as error:
-            if self.designer or not game.program.has_secrets:
-                raise
-            raise RulekitError(f"Move {error.number} cannot be replayed. The designer's view will say why.") from None
-        same = self.match and self.match.game.seats == state.game.seats
-        players = [p if p == HUMAN else "default" for p in self.playing.players] if same else []
-        self._stop_training()
-        match = Match(state.game, players, tutor=Tutor(state.game))
-        match.state = state
-        self.variant = self._respelled(state.game.variant)
+        state, stop = replayed(record, game)
+        seated = self.match.players if self.match else []
+        has_players = len(record.players) == game.seats
+        players = record.players if has_players else seated if len(seated) == game.seats else [HUMAN]
+        match = Match(game, [HUMAN], tutor=Tutor(game))
+        match.take_up(state, Script(record) if state.last.number < len(record.moves) else Script.of(state))
+        match.seat_all(players_from(players, [*agent_names(game), *seated]))
+        self._leave()
+        self.variant = self._respelled(game.variant)
         self.error = ""
-        self._watch(state.game)
-        self._begin(match)
+        self._watch(game)
+        # An agent waits unless it is sure that the move is its own to make.
+        self._begin(match, is_covered=True, stop=stop, paused=bool(stop) or not (has_players and match.humans))
 
     def compare(self, agent: str, games: int | None) -> None:
         if self.error:
-            raise RulekitError("Mend the error first: the rules as they now stand do not load.")
+            raise RulekitError(_("Mend the error first: the rules as they now stand do not load."))
         if self.comparison and self.comparison.thread.is_alive():
-            raise RulekitError("A comparison is running already.")
+            raise RulekitError(_("A comparison is running already."))
+        if games is not None and games < _FEWEST_GAMES:
+            raise RulekitError(_("A comparison takes at least {count} games.").format(count=_FEWEST_GAMES))
         self.comparison = ComparisonRun(self.playing.game, agent, games)
 
     def _stop_training(self, *, wait: bool = False) -> None:
@@ -214,12 +301,55 @@ class Workbench:
         params = {name: word(value) if isinstance(value, str) else value for name, value in variant.params.items()}
         return evolve(variant, game=word(variant.game), rules=tuple(map(word, variant.rules)), params=params)
 
-    def _begin(self, match: Match) -> None:
-        self.match = match
-        self.stopped = ""
-        self.paused = False
-        self.viewer = min(match.humans, default=0)
+    def _with_params_of_its_rules(self, variant: Variant) -> Variant:
+        """The params of a house rule go when it is unticked, and come back with it."""
+        with suppress(LoadError):  # loading will show it
+            if set(self.variant.rules) - set(variant.rules):
+                kept = with_known_params(variant)
+                self._unticked |= {name: value for name, value in variant.params.items() if name not in kept.params}
+                variant = kept
+            if self._unticked and set(variant.rules) - set(self.variant.rules):
+                back = {name: self._unticked.pop(name) for name in known_among(variant, self._unticked)}
+                variant = evolve(variant, params={**back, **variant.params})
+        return variant
+
+    def _leave(self, *, for_another_game: bool = False) -> None:
+        if match := self.match:
+            variant = self.variant if for_another_game else match.script.record.variant
+            self.left.keep(match, variant, for_another_game=for_another_game)
+        self._stop_training()
+        self.match = None
+        self.chart = ""
+
+    def _return_to(self, left: LeftGame) -> None:
+        self.variant = self._respelled(left.variant)
+        self._awaited = left
+        self._load()
+
+    def _keep_what_was_played(self) -> None:
+        """Before play goes on from a replay that is not the whole of it."""
+        if not (match := self.playing).is_as_played:
+            self.left.keep(match, match.script.record.variant)
+
+    def _keep_finished_game(self) -> None:
+        try:
+            self.kept = _("Saved as {path}.").format(path=self.save())
+        except RulekitError as error:
+            self.kept = str(error)
+
+    def _go_to_another_position(self, stop: Stop | None, *, paused: bool) -> None:
+        self.stop = stop
+        self.paused = paused
+        self.kept = ""
         self.epoch += 1
+        if self.invitations:
+            self.invitations.undo_asked.clear()
+
+    def _begin(self, match: Match, *, is_covered: bool, stop: Stop | None = None, paused: bool = False) -> None:
+        self.match = match
+        self.viewer = min(self.at_screen, default=0)
+        self._curtain = is_covered
+        self._go_to_another_position(stop, paused=paused)
         self.changed()
 
     def _load(self, players: Sequence[str] = ()) -> None:
@@ -227,12 +357,7 @@ class Workbench:
         self._watched = before = stamps(self._watched)
         try:
             game = load(self.variant, engine=self.engine)
-            if self.match:
-                self.stopped = self.match.adopt(game, self.viewer) or ""
-                self.paused = bool(self.stopped)
-                self.epoch += 1
-            else:
-                self._begin(Match(game, players, self._seed, tutor=Tutor(game)))
+            self._play_under(game, players)
             self._watch(game)
             self._watched |= {path: stamp for path, stamp in before.items() if path in self._watched}
             self.error = ""
@@ -241,6 +366,22 @@ class Workbench:
             faults = error.diagnostics if isinstance(error, DiagnosedError) else ()
             self._watched = stamps(fault.span.source.path for fault in faults if fault.span) | before
         self.changed()
+
+    def _play_under(self, game: Game, players: Sequence[str]) -> None:
+        """Agents wait in any position that play has not really reached, so that the rules can be changed back."""
+        left = self._awaited
+        if self.match:
+            stop = self.match.adopt(game)
+            self._go_to_another_position(stop, paused=not self.match.is_as_played)
+        elif left and self._respelled(left.variant).game == self.variant.game:
+            state, stop = left.script.replay(game, left.seed)
+            match = Match(game, [HUMAN], left.seed, tutor=Tutor(game))
+            match.take_up(state, left.script)
+            match.seat_all(left.players)
+            self._begin(match, is_covered=True, stop=stop, paused=not match.is_as_played)
+        else:
+            self._begin(Match(game, players, self._seed, tutor=Tutor(game)), is_covered=self.epoch > 0)
+        self._awaited = None
 
     def _watch(self, game: Game) -> None:
         self._watched = stamps(map(str, game.rules.locations))
@@ -260,10 +401,7 @@ class Workbench:
                 self._closed.wait(due - time.monotonic())
                 with self.working():
                     if self.match is match and match.state.last is state.last and match.players == players:
-                        match.play(move, openly=self.designer)
-                        self.changed()
+                        self.make(move, openly=self.designer)
             except Exception as error:  # a user's own agent may raise anything, and the page must hear of it
                 with self.working():
-                    self.stopped = f"Seat {state.player} could not move.\n{self.told(error)}"
-                    self.paused = True
-                    self.changed()
+                    self.halt(state.player, error)

@@ -1,34 +1,16 @@
 """Moves by clicking."""
 
 import random
-from xml.etree import ElementTree
 
 import pytest
 
 from rulekit.language import bundled_files
-from rulekit.present.table.picking import Picker
-from rulekit.present.table.scene import Scene
-from rulekit.present.table.tableau import Tableau
 from rulekit.present.table.text import position_text
+from tests.present.clicking import clicked, table
 
 GAMES = [entry.name for entry in bundled_files() if entry.kind == "game"]
 FLEETS = [f"place {ship}" for ship in ("warship B2", "warship A1", "destroyer D2", "destroyer A2")]
 FLEETS += ["place submarine C4", "place submarine A3"]
-
-
-def table(state):
-    view = state.view(state.player)
-    scene = Scene(Tableau(view), clickable=True)
-    drawn = {element.get("data-spot") for element in ElementTree.fromstring(scene.svg()).iter()}
-    return Picker(view, scene.tableau, scene.spots), drawn
-
-
-def clicked(state, *spots):
-    picker, _ = table(state)
-    choosing = picker.choosing()
-    for spot in spots:
-        choosing = picker.click(choosing.picks, spot)
-    return choosing
 
 
 def reachable(picker, drawn, choosing):

@@ -22,8 +22,8 @@ def folder(tmp_path, monkeypatch):
 def open_bench(folder):
     benches = []
 
-    def opened(variant, players=("human",), seed=1, engine="interpreter"):
-        benches.append(Workbench(folder, variant, players=players, seed=seed, engine=engine, pause=0))
+    def opened(variant, players=("human",), seed=1, engine="interpreter", **options):
+        benches.append(Workbench(folder, variant, players=players, seed=seed, engine=engine, pause=0, **options))
         return benches[-1]
 
     yield opened
@@ -75,6 +75,14 @@ def browser():
         chromium.close()
 
 
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=120_000)
+    return expect
+
+
 class Screen:
     """The workbench in a browser."""
 
@@ -90,6 +98,24 @@ class Screen:
             # The middle of a post is its stone, and only the top left corner of a card is sure to be uncovered.
             target.click(position={"x": 8, "y": 8} if spot.startswith("card:") else None, force=True)
             self.settle()
+
+    def play(self, *moves):
+        """For whoever is to move, and not through the page."""
+        with self.workbench.working():
+            for move in moves:
+                self.workbench.make(move)
+        self.page.wait_for_selector(f'body[data-moves="{len(self.moves)}"]')
+
+    def choose(self, selector, value):
+        self.page.select_option(selector, value)
+        self.settle()
+
+    def tick(self, rule):
+        self.page.locator(f'#rules input[value="{rule}"]').click()
+        self.settle()
+
+    def text(self, selector):
+        return self.page.locator(selector).text_content()
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -113,7 +139,7 @@ def screen(browser, open_bench):
     page, faults, running = browser.new_page(viewport={"width": 1300, "height": 850}), [], []
     page.set_default_timeout(120_000)  # with a cold cache, the agents are compiled first
     page.on("pageerror", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
 
     def opened(*arguments, **options):
         workbench, listener = open_bench(*arguments, **options), app.listen(0)

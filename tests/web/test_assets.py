@@ -16,7 +16,7 @@ def test_a_script_is_a_script_whatever_the_machine_calls_it(api, monkeypatch):
 def test_templates_and_scripts_speak_the_language(screen):
     with i18n.speaking("ja"):
         page = screen("pig").page
-        assert page.locator("#restart").text_content() == "新しい対局"
+        assert page.locator("#restart").text_content() == "新しいゲーム"
         said = page.evaluate("""async () => {
             const { _, ngettext, pgettext } = await import("/static/words.js");
             return [_("Saved as {path}.", { path: "{x}" }), pgettext("between the items of a list", ", "),

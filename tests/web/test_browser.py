@@ -1,17 +1,6 @@
 """The workbench in Chromium, used by clicking."""
 
-import pytest
-
 MARKUP = "<img src=x onerror=alert(1)> <b>bold</b> & co"
-PATIENCE = 120_000
-
-
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=PATIENCE)
-    return expect
 
 
 def test_kaisen_against_an_agent(screen, expect):
@@ -151,8 +140,16 @@ def test_a_hint_and_a_comparison(screen, expect):
     page.fill("#compare-games", "60")
     table.press("Compare with the base")
     expect(page.locator("#comparison")).to_contain_text("pig+loaded-die:goal=20 against pig:goal=20")
+    expect(page.locator("#comparison")).to_contain_text("Caution: ")
+    assert "Out of date" not in table.text("#comparison")
+    page.fill('#params [name="load"]', "9")
+    page.keyboard.press("Enter")
+    expect(page.locator("#comparison")).to_contain_text("Out of date")
     table.press("Read the report")
-    expect(page.frame_locator("#sheet iframe").locator("body")).to_contain_text("loaded-die")
+    page.set_viewport_size({"width": 390, "height": 720})
+    report = page.frame_locator("#sheet iframe")
+    expect(report.locator("body")).to_contain_text("loaded-die")
+    assert report.locator("th small").first.evaluate("note => getComputedStyle(note).display") == "block"
 
 
 def test_picking_several_copies(screen, expect, folder):

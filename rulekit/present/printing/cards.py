@@ -8,9 +8,10 @@ from attrs import field, frozen
 from rulekit.errors import RulekitError
 from rulekit.play import Game, Value
 from rulekit.present.table.colours import INK, WHITE, blend, brightness, ink_on, read_colour
+from rulekit.present.table.describing import Face, rows_of
 from rulekit.present.table.faces import NEUTRAL
 from rulekit.present.table.looks import member_type, spoken
-from rulekit.present.table.tableau import Face, Tableau
+from rulekit.present.table.tableau import Tableau
 from rulekit.program.model import Pieces
 from rulekit.program.types import ones
 from rulekit.source import normalised, printable, suggest
@@ -73,7 +74,7 @@ def _cards_among(tableau: Tableau, pieces: Pieces) -> Iterator[Card]:
         face = tableau.face(piece)
         if face.style.shape in _CARD_SHAPES:
             back = decks.get(raw, "") if len(set(decks.values())) > 1 else ""
-            yield _card(tableau, face, [piece.text, *tableau.rows_of(piece)], back)
+            yield _card(tableau, face, [piece.text, *rows_of(tableau.looks, piece)], back)
 
 
 def _card(tableau: Tableau, face: Face, names: Sequence[str], back: str) -> Card:
@@ -82,7 +83,6 @@ def _card(tableau: Tableau, face: Face, names: Sequence[str], back: str) -> Card
     cells = [] if style.figures else list(_cells(tableau, names[:2], back))
     texts = [words for _, words in cells if len(words) > _LONGEST_FIGURE and not words.startswith("{")]
     figures = face.figures or [(name, _figure(words)) for name, words in cells if words not in texts]
-    plays = [action.sentence for action in tableau.program.actions if action.name in (style.plays or ())]
     return Card(
         title=label if len(label) > 2 else spoken(style.name or face.text),
         index=label if len(label) <= 2 else "",
@@ -90,7 +90,7 @@ def _card(tableau: Tableau, face: Face, names: Sequence[str], back: str) -> Card
         colour=tableau.looks.colour(style) or NEUTRAL,
         fill=style.fill or WHITE,
         figures=tuple((spoken(name), spoken(value)) for name, value in figures),
-        text=" ".join(filter(None, dict.fromkeys([*texts, style.note, face.effect, *plays]))),
+        text=" ".join(filter(None, dict.fromkeys([*texts, style.note, face.effect]))),
         back=back,
         names=frozenset(map(_folded, names)),
     )

@@ -6,9 +6,9 @@ from attrs import evolve
 
 from rulekit.present.table import faces
 from rulekit.present.table.colours import INK, WHITE, blend, ink_on
+from rulekit.present.table.describing import FACE_DOWN, Face
 from rulekit.present.table.looks import Style, spoken
 from rulekit.present.table.svg import NOTHING, Box, column, flow, label, tag, text, text_width, wrapped
-from rulekit.present.table.tableau import FACE_DOWN, Face
 
 WIDTH = 92
 HEIGHT = 112

@@ -7,8 +7,9 @@ from attrs import frozen
 
 from rulekit.beliefs.charts import Chart
 from rulekit.beliefs.deduction import deduce
+from rulekit.i18n import _
 from rulekit.play import Game, View
-from rulekit.present.table.looks import Looks, short_name, spoken, type_name
+from rulekit.present.table.looks import Looks, short_name, type_name
 
 
 @frozen
@@ -34,9 +35,10 @@ def chart_subjects(looks: Looks, viewer: int) -> list[Subject]:
     ]
     for seat in (seat for seat in range(program.seats) if seat != viewer):
         names = list(dict.fromkeys(p.text for p in every if looks.owner_of(p) == seat and p.text != "?"))
-        whose = f"{looks.seat_name(seat)}’s"
-        subjects += [Subject(seat, None, f"{whose} pieces")] if names else []
-        subjects += [Subject(seat, name, f"{whose} {spoken(name)}") for name in names + fields]
+        owner = looks.seat_name(seat)
+        subjects += [Subject(seat, None, _("{seat}’s pieces").format(seat=owner))] if names else []
+        for name in names + fields:
+            subjects.append(Subject(seat, name, _("{seat}’s {piece}").format(seat=owner, piece=looks.called(name))))
     return subjects
 
 
@@ -52,10 +54,10 @@ def places_in_doubt(view: View) -> tuple[dict[str, str], str]:
     chart = _deduced(view.game, view)
     doubts = {piece.title: sorted(piece.places.items(), key=lambda place: -place[1]) for piece in chart.hidden}
     rows = {name: ", ".join(f"{zone} {chance:.0%}" for zone, chance in zones) for name, zones in doubts.items()}
-    return rows, chart.summary if rows else "No card's place is in doubt."
+    return rows, chart.summary if rows else _("No card's place is in doubt.")
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def _deduced(game: Game, view: View) -> Chart:
     """Views are equal if their logs are, even under other rules, so the game is a part of the key."""
     return deduce(view)

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from rich.cells import cell_len
+
 from rulekit.present.table.colours import GOLD, INK, WHITE, blend, brightness, ink_on
+from rulekit.present.table.describing import FACE_DOWN, Face
 from rulekit.present.table.looks import Style, spoken
 from rulekit.present.table.svg import Box, number, tag, text
-from rulekit.present.table.tableau import FACE_DOWN, Face
 
 CARD_WIDTH = 60
 CARD_HEIGHT = 84
@@ -30,15 +32,16 @@ def card(face: Face, colour: str | None) -> Box:
     is_dark = ink_on(style.fill or WHITE) == WHITE
     ink = (colour or WHITE) if is_dark else _readable(colour or INK)
     title = spoken(style.label or ("" if style.glyph else face.text))
+    is_index = cell_len(title) <= 2
     body = tag("rect", width=CARD_WIDTH, height=CARD_HEIGHT, rx=6, fill=style.fill or WHITE, stroke="#777")
-    if style.glyph and len(title) <= 2:
+    if style.glyph and is_index:
         body += text(title, 12, 13, 17, ink, room=20, bold=True) + text(style.glyph, 12, 30, 16, ink, room=20)
         body += text(style.glyph, 38, 57, 36, ink, room=40)
     else:
         band = colour or NEUTRAL
         body += tag("path", d="M0 24V6Q0 0 6 0H54Q60 0 60 6V24z", fill=band)
-        body += text(title, 14 if len(title) <= 2 else 30, 12, 17, ink_on(band), room=50, bold=True)
-        body += text(style.glyph or (title if len(title) <= 2 else title[:1].upper()), 30, 48, 30, ink, bold=True)
+        body += text(title, 14 if is_index else 30, 12, 17, ink_on(band), room=50, bold=True)
+        body += text(style.glyph or (title if is_index else title[:1].upper()), 30, 48, 30, ink, bold=True)
         body += text(spoken(style.note or style.name or ""), 30, 73, 11, ink, room=54)
     return Box(CARD_WIDTH, CARD_HEIGHT, tag("g", body, opacity=0.5) if style.dim else body)
 

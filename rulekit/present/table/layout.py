@@ -58,7 +58,7 @@ class Layout:
             top = self.height - rows[row] - height if is_turned else rows[row]
             subject = next((mark.subject for mark in here if mark.subject and mark.seat in (None, reader)), None)
             subject = subject or here[0].subject
-            name = spoken(style.name or (subject.text if subject else ""))
+            name = spoken(style.name or (looks.said(subject) if subject else ""))
             owners = frozenset(mark.seat for mark in here if mark.seat is not None)
             self.spaces.append(
                 Space(columns[column], top, height, style, _spot(here[0]), name, owners, _counters(here))

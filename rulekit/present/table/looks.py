@@ -6,12 +6,15 @@ from functools import lru_cache
 
 from attrs import define, evolve, field, fields, frozen
 
+from rulekit.i18n import _
 from rulekit.language import syntax
 from rulekit.language.rules import Rules
 from rulekit.play import Mark, Position, Reading, Value
+from rulekit.play.runtime import Runtime
 from rulekit.present.table.colours import read_colour, seat_colour
+from rulekit.present.table.words import called, said, typeable
 from rulekit.program.abi import NONE
-from rulekit.program.model import Pieces
+from rulekit.program.model import Look, Pieces
 from rulekit.program.types import Scalar, SetType, Type
 
 
@@ -33,6 +36,7 @@ class Style:
     edges: tuple[int, ...] | None = None
     plays: tuple[str, ...] | None = None
     figures: tuple[str, ...] | None = None
+    text: str | None = None  # the sentence of a look that styles a thing
 
     def under(self, top: "Style") -> "Style":
         given = {hint.name: value for hint in fields(Style) if (value := getattr(top, hint.name)) is not None}
@@ -89,28 +93,32 @@ class Looks:
     def __init__(self, position: Position) -> None:
         self.position = position
         self.program = position.game.program
+        self.rules = position.game.rules
         self.readings = position.readings()
         self.placed: list[Placed] = []
         self.laid: list[Laid] = []
         self._styles: dict[tuple[str | None, str | None, int | None], Style] = defaultdict(Style)
         self._clues: dict[tuple[str, tuple[int, ...]], Clues] = defaultdict(Clues)
         key_counts = {short_name(v.name): len(v.keys) for v in self.program.variables if v.zone == "ordered"}
-        for mark in position.marks():
+        self._whose: dict[tuple[str, int], int | None] = {}
+        sentences = {look.name: look.sentence for look in self.program.looks}
+        for_the_log = step_looks(position.game)
+        for mark in position.marks([look for look in self.program.looks if look not in for_the_log]):
+            style = _style(mark, self.rules)
             about = _text(mark, "about")
             subject = mark.arguments[0] if mark.arguments else None
             if mark.at is not None:
-                self.placed.append(Placed(mark.at, _style(mark), subject, mark.side, about))
+                self.placed.append(Placed(mark.at, style, subject, mark.side, about))
             elif "column" in mark.extra or "row" in mark.extra:
-                self.laid += _laid(mark)
+                self.laid += _laid(mark, style)
             elif about in key_counts and _names_a_place(mark, key_counts[about]):
                 *keys, place = mark.arguments[: key_counts[about] + 1]
                 clues = self._clues[about, (*(key.raw for key in keys), place.raw)]
                 clues.place = place
-                clues.lines.setdefault(mark.look, []).append(_style(mark))
+                clues.lines.setdefault(mark.look, []).append(style)
             else:
-                kind = None if about or subject is None else type_name(subject.type)
-                key = (about, kind, None if subject is None else subject.raw)
-                self._styles[key] = self._styles[key].under(_style(mark))
+                for name in _names(mark, "about") or [None]:
+                    self._add_style(name, subject, style if about else evolve(style, text=sentences[mark.look]))
         styles = (*self._styles.values(), *(mark.style for mark in self.placed))
         self.played = {action for style in styles for action in style.plays or ()}
         self.aims: dict[str | None, list[Placed]] = defaultdict(list)  # marks by the action that they are about
@@ -121,6 +129,28 @@ class Looks:
             guesses = [(reading, mark) for reading in self.readings for mark in self._guess(reading)]
             self.placed = [mark for _, mark in guesses]
             self.drawn |= {short_name(reading.variable.name) for reading, _ in guesses}
+
+    def _add_style(self, about: str | None, subject: Value | None, style: Style) -> None:
+        inputs = next((report.types for report in self.program.reports if report.name == about), ())
+        if about and subject and type_name(subject.type) == "seat" and inputs and inputs[0] is not subject.type:
+            self._whose[about, subject.raw] = style.owner
+            return
+        kind = None if about or subject is None else type_name(subject.type)
+        key = (about, kind, None if subject is None else subject.raw)
+        self._styles[key] = self._styles[key].under(style)
+
+    def whose(self, report: str, mover: int | None) -> int | None:
+        """A report gives only the name of a piece. Where each seat has one of that name, a look may say whose it is."""
+        return None if mover is None else self._whose.get((report, mover))
+
+    def called(self, name: str) -> str:
+        return called(self.rules, name)
+
+    def said(self, text: object) -> str:
+        return said(self.rules, text)
+
+    def typeable(self, text: object) -> str:
+        return typeable(self.rules, text)
 
     def style(self, value: Value) -> Style:
         """How a value looks wherever it appears. A piece starts from the style of its kind."""
@@ -139,7 +169,7 @@ class Looks:
 
     def seat(self, seat: int) -> Style:
         given = self._styles.get((None, "seat", seat), PLAIN)
-        return Style(colour=seat_colour(seat), name=f"Seat {seat}").under(given)
+        return Style(colour=seat_colour(seat), name=_("Seat {seat}").format(seat=seat)).under(given)
 
     def seat_name(self, seat: int) -> str:
         return spoken(self.seat(seat).name or "")
@@ -232,25 +262,26 @@ def _names_a_place(mark: Mark, key_count: int) -> bool:
     return len(mark.arguments) > key_count and member_type(mark.arguments[key_count].type).labels is None
 
 
-def _laid(mark: Mark) -> Iterator[Laid]:
+def _laid(mark: Mark, style: Style) -> Iterator[Laid]:
     """Nothing if its place is `none`."""
     column, row = (mark.extra[hint].raw if hint in mark.extra else 1 for hint in ("column", "row"))
     seat = next((value.raw for value in mark.arguments if type_name(value.type) == "seat"), None)
     subject = next((value for value in mark.arguments if type_name(value.type) != "seat"), None)
     if NONE not in (column, row):
-        yield Laid(column, row, _style(mark), seat, subject)
+        yield Laid(column, row, style, seat, subject)
 
 
-def _style(mark: Mark) -> Style:
+def _style(mark: Mark, rules: Rules) -> Style:
+    label, name, note = (it and rules.called(it) for it in (mark.label, _text(mark, "name"), _text(mark, "note")))
     return Style(
         owner=mark.owner,
         glyph=mark.glyph,
-        label=mark.label,
+        label=label,
         colour=read_colour(mark.colour),
         fill=read_colour(mark.fill),
         shape=_text(mark, "shape"),
-        name=_text(mark, "name"),
-        note=_text(mark, "note"),
+        name=name,
+        note=note,
         length=_count(mark, "length"),
         pips=_count(mark, "pips"),
         dim=bool(mark.extra["dim"].raw) if "dim" in mark.extra else None,
@@ -275,7 +306,25 @@ def names_read(rules: Rules, clauses: Sequence[syntax.Node]) -> set[str]:
 @lru_cache(maxsize=8)
 def _names_read_by_looks(rules: Rules) -> frozenset[str]:
     """A set that a look reads is on the table already, and need not be listed as well."""
-    return frozenset(names_read(rules, rules.of(syntax.Look)))
+    return frozenset(names_read(rules, [it for it in rules.of(syntax.Look) if it.path not in _steps_with_looks(rules)]))
+
+
+def step_looks(game: Runtime) -> dict[Look, str]:
+    """The looks that are for the log, each with the path of the step that it is `about`."""
+    paths = _steps_with_looks(game.rules)
+    return {look: paths[look.name] for look in game.program.looks if look.name in paths}
+
+
+@lru_cache(maxsize=8)
+def _steps_with_looks(rules: Rules) -> dict[str, str]:
+    steps = {node.path for clause in rules.clauses for node in syntax.walk(clause) if isinstance(node, syntax.Step)}
+    return {
+        look.path: hint.value.value
+        for look in rules.of(syntax.Look)
+        for hint in look.hints
+        if hint.name.text == "about" and isinstance(hint.value, syntax.Text) and hint.value.value in steps
+        if look.sentence
+    }
 
 
 @lru_cache(maxsize=8)

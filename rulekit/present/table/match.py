@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 
 from attrs import evolve
 
@@ -9,14 +10,14 @@ from rulekit.agents import Agent, agent
 from rulekit.agents.enrolling import enrolments_of
 from rulekit.agents.solving.hints import Adviser, Hint
 from rulekit.agents.spec import resolve_agents, untrained_spec
-from rulekit.errors import ChanceError, IllegalMove, RuleError, RulekitError
+from rulekit.errors import IllegalMove, RuleError, RulekitError
+from rulekit.i18n import N_, _
 from rulekit.play import Game, Move, State, Step
+from rulekit.present.table.script import Script, Stop
 from rulekit.present.table.tutor import Tutor
 
 HUMAN = "human"
-_STOPPED = "A rule error may tell a secret, so this game stops here. `rulekit check` shows such errors in full."
-
-_Script = list[tuple[str, tuple[str, ...]]]  # moves, each with its chance outcomes
+_STOPPED = N_("A rule error may tell a secret, so this game stops here. `rulekit check` shows such errors in full.")
 
 
 class Match:
@@ -38,7 +39,7 @@ class Match:
         self._agents: dict[tuple[Game, int, str], Agent] = {}  # kept, since each builds on what it has worked out
         self._adviser = Adviser(game)
         self._stopped_at: Step | None = None  # where a rule error was met, in a game with secrets
-        self._set_aside: _Script = []  # moves that changed rules did not allow, in case they change back
+        self._script: Script | None = None  # while the state is only a replay of it
         for seat, player in enumerate(players):
             self.assign(seat, player)
 
@@ -55,8 +56,18 @@ class Match:
         return self.state.player is not None and self.players[self.state.player] != HUMAN
 
     @property
+    def script(self) -> Script:
+        """The game as it was really played. No change of the rules alters it, until someone plays on or undoes."""
+        return self._script or Script.of(self.state)
+
+    @property
+    def is_as_played(self) -> bool:
+        return self._script is None or self._script.is_played_out_in(self.state)
+
+    @property
     def set_aside(self) -> int:
-        return len(self._set_aside)
+        """How many of the script's moves the rules do not now allow."""
+        return len(self._script.record.moves) - self.state.last.number if self._script else 0
 
     def assign(self, seat: int, player: str) -> None:
         if player != HUMAN:
@@ -77,15 +88,17 @@ class Match:
         tutor = self.tutor
         if tutor is None or not (tutor.is_training or tutor.error):
             return ""
-        stand_in = f"A quick stand-in, {untrained_spec(self.game).name}, plays and hints"
+        name = untrained_spec(self.game).name
         if tutor.error:
-            return f"{stand_in}, as the players met an error in their practice games.\n{tutor.error}"
-        return f"Training the players: {tutor.share:.0%}. {stand_in} until they are ready."
+            news = _("A quick stand-in, {name}, plays and hints, as the players met an error in their practice games.")
+            return f"{news.format(name=name)}\n{tutor.error}"
+        news = _("Training the players: {share}. A quick stand-in, {name}, plays and hints until they are ready.")
+        return news.format(share=f"{tutor.share:.0%}", name=name)
 
     def play(self, move: Move | str, *, openly: bool = False) -> None:
         """Make a move. Unless it is made `openly`, a refusal or an error says no more than the mover may know."""
         if self._stopped_at is self.state.last and not openly:
-            raise IllegalMove(_STOPPED)
+            raise IllegalMove(_(_STOPPED))
         if reason := self.state.view(self.state.player or 0).why_not(move):
             raise IllegalMove(str(reason))
         try:
@@ -96,8 +109,8 @@ class Match:
             # That the move went wrong may itself tell a secret, so the seat cannot just try another.
             self._stopped_at = self.state.last
             first = error.without_values().diagnostics[0]
-            raise RuleError(evolve(first, hint="\n".join(filter(None, (first.hint, _STOPPED))))) from None
-        self._set_aside = []
+            raise RuleError(evolve(first, hint="\n".join(filter(None, (first.hint, _(_STOPPED)))))) from None
+        self._script = None
 
     def told(self, error: Exception, *, openly: bool = False) -> str:
         """An error as the people at the table may be shown it."""
@@ -107,7 +120,7 @@ class Match:
     def advice(self, state: State) -> Move:
         """What the seat's agent would play, or the game's own player for a human. It sees only that seat's view."""
         if state.player is None:
-            raise IllegalMove("The game is over.")
+            raise IllegalMove(_("The game is over."))
         view = state.view(state.player)
         player = self.players[state.player]
         if len(moves := view.legal_moves()) == 1:
@@ -122,77 +135,46 @@ class Match:
         proved = None if self.state.is_over else self._adviser.hint(self.state)
         return proved or Hint(self.advice(self.state))
 
-    def undo(self) -> None:
-        """Take back the last move that a person made, and all that followed it."""
-        if not self.can_undo:
-            raise IllegalMove("There is no move to take back.")
+    def undo(self, seat: int | None = None) -> None:
+        """Take back the last move of this seat, or else of any person, and all that followed it."""
+        movers = self._movers_to_undo(seat)
+        if not any(step.seat in movers for step in self.state.history):
+            raise IllegalMove(_("There is no move to take back."))
         while True:
-            seat = self.state.last.seat
+            mover = self.state.last.seat
             self.state.undo()
-            if not self.humans or seat in self.humans:
+            if mover in movers:
                 break
-        self._set_aside = []
+        self._script = None
 
     @property
     def can_undo(self) -> bool:
-        return any(not self.humans or step.seat in self.humans for step in self.state.history[1:])
+        return any(step.seat in self._movers_to_undo(None) for step in self.state.history)
 
-    def adopt(self, game: Game, viewer: int) -> str | None:
-        """Play the game so far again under other rules. If it stops short, say why, as far as the viewer may know."""
-        opening, *steps = self.state.history
-        script = [(str(step.move), step.chance) for step in steps] + self._set_aside
-        state = game.start(self.seed)
-        stopped = None
-        if state.last.chance != opening.chance:
-            state = _reopened(game, self.seed, opening.chance) or state
-        for move, chance in script:
-            if stopped := _replay(state, move, chance, viewer):
-                break
+    def _movers_to_undo(self, seat: int | None) -> Sequence[int]:
+        return [seat] if seat is not None else self.humans or range(self.game.seats)
+
+    def take_up(self, state: State, script: Script) -> None:
+        """Go on from a state that is the script's, or as much of it as could be played."""
+        self.state = state
+        self._script = script
+
+    def adopt(self, game: Game) -> Stop | None:
+        """Play the game so far again under other rules. If it stops short, say why."""
+        script = self.script
+        state, stop = script.replay(game, self.seed)
+        self.take_up(state, script)
         self._agents.clear()
         if self.tutor:
             self.tutor.stop()
             self.tutor = Tutor(game)
         self._adviser = Adviser(game)
-        self.state = state
-        self._set_aside = script[state.last.number :]
-        players = self.players
-        self.players = [HUMAN] + ["default"] * (game.seats - 1)
-        for seat, player in enumerate(players[: game.seats]):
-            try:
+        self.seat_all(self.players)
+        return stop
+
+    def seat_all(self, players: Sequence[str]) -> None:
+        """The game's own player takes any seat that is left over, or whose agent cannot play this game."""
+        self.players = ["default"] * self.game.seats
+        for seat, player in enumerate(players[: self.game.seats]):
+            with suppress(RulekitError):
                 self.assign(seat, player)
-            except RulekitError:
-                self.players[seat] = "default"
-        return stopped
-
-
-def _reopened(game: Game, seed: int, chance: tuple[str, ...]) -> State | None:
-    try:
-        return game.start(seed, chance)
-    except ChanceError:
-        return None
-
-
-def _replay(state: State, move: str, chance: tuple[str, ...], viewer: int) -> str | None:
-    """Make the move with the same luck as before, if that is still possible. Returns why the move cannot be made."""
-    number = state.last.number + 1
-    mover = state.player
-    if mover is None:
-        return f"The game now ends before move {number}."
-    trial = state.copy()
-    try:
-        # The stream comes first: given outcomes do not use it up, and it would deal them again later.
-        trial.play(move)
-        if trial.last.chance != chance:
-            state.play(move, chance)
-            return None
-    except ChanceError:
-        pass
-    except RuleError as error:
-        told = error.without_values() if state.game.program.has_secrets else error
-        return f"Move {number} now ends in a rule error.\n{told}"
-    except IllegalMove:
-        if mover != viewer and state.game.program.has_secrets:
-            return f"Move {number}, by another seat, is no longer legal."
-        return f"Move {number} is no longer legal. {state.view(mover).why_not(move)}"
-    state.last = trial.last
-    return None

@@ -1,12 +1,15 @@
 """What has happened, in words."""
 
+from collections.abc import Mapping
 from itertools import groupby
 
 from attrs import frozen
 
+from rulekit.i18n import _
 from rulekit.play import LogEntry, Report, Step
 from rulekit.play.notation import HIDDEN
-from rulekit.present.table.looks import Looks, short_name, spoken
+from rulekit.present.table.looks import Looks, short_name
+from rulekit.present.table.remarks import Remark, occupants, remarks_on
 from rulekit.program.abi import ACTION_MASK
 
 
@@ -19,41 +22,65 @@ class Told:
     move: str
     sentence: str
     news: tuple[tuple[str, str], ...]
+    remarks: tuple[Remark, ...] = ()
 
 
-def tell(step: Step | LogEntry, looks: Looks) -> Told:
-    """Tells just what the step holds: all of a state's, and a seat's share of a log's."""
+def tell(entry: Step | LogEntry, looks: Looks, step: Step | None = None) -> Told:
+    """Tells just what the entry holds: all of a state's, and a seat's share of a log's.
+
+    Given the `step` that the entry is of, it adds what the looks say of that, as the entry's reader saw it.
+    """
+    reader = entry.observer if isinstance(entry, LogEntry) else None
+    before, after = (occupants(it, reader) if it else {} for it in (step and step.previous, step))
+    arguments = entry.move.arguments if entry.move else ()
+    # A piece that is lost as it arrives is on no cell afterwards, so the move must tell that it was there.
+    mover = next((before[word] for word in arguments if word in before), "")
+    struck = dict.fromkeys(arguments if mover else (), mover) | after | before
     news: list[tuple[str, str]] = []
-    for event, reports in groupby(step.reports, lambda report: report.event):
+    for event, reports in groupby(entry.reports, lambda report: report.event):
         if event.is_move:
-            news += [(f"{looks.seat_name(report.values[0])} chose", _choice(report)) for report in reports]
+            chose = _("{seat} chose")
+            news += [(chose.format(seat=looks.seat_name(it.values[0])), _choice(it, looks)) for it in reports]
         elif event.kind == "reveal":
-            news.append((f"{spoken(event.name.replace('.', ' '))} shown", ", ".join(map(_revealed, reports))))
+            name = looks.said(event.name.replace(".", " "))
+            news.append((_("{name} shown").format(name=name), ", ".join(_revealed(it, looks) for it in reports)))
         else:
-            news += [(_words(report, looks), event.sentence or "") for report in reports]
-    if step.move is None or step.seat is None:
-        return Told(None, "", "Set-up", "", tuple(news))
-    who = looks.seat_name(step.seat)
-    if step.move.action == HIDDEN:
-        return Told(step.seat, who, "moves unseen", "", tuple(news))
-    action = looks.program.actions[step.move.code & ACTION_MASK]
-    return Told(step.seat, who, spoken(str(step.move)), action.sentence or "", tuple(news))
+            news += [(_words(report, looks, struck), event.sentence or "") for report in reports]
+    remarks = remarks_on(step, reader) if step else ()
+    if entry.move is None or entry.seat is None:
+        return Told(None, "", _("Set-up"), "", tuple(news), remarks)
+    who = looks.seat_name(entry.seat)
+    if entry.move.action == HIDDEN:
+        return Told(entry.seat, who, _("moves unseen"), "", tuple(news), remarks)
+    action = looks.program.actions[entry.move.code & ACTION_MASK]
+    words = [looks.said(entry.move.action)]
+    for n, (argument, word) in enumerate(zip(action.arguments, arguments, strict=True)):
+        is_new_cell = argument.type.name == "cell" and word not in arguments[:n]
+        words.append(_cell(word, before) if is_new_cell else looks.said(word))
+    return Told(entry.seat, who, " ".join(words), action.sentence or "", tuple(news), remarks)
 
 
-def _words(report: Report, looks: Looks) -> str:
-    parts = zip(report.event.types, report.values, report.arguments, strict=True)
-    words = (
-        looks.seat_name(raw) if kind is looks.program.types["seat"] and raw >= 0 else word for kind, raw, word in parts
-    )
-    return spoken(" ".join((report.name, *words)))
+def _cell(name: str, pieces: Mapping[str, str]) -> str:
+    return _("{cell} ({piece})").format(cell=name, piece=pieces[name]) if name in pieces else name
 
 
-def _choice(report: Report) -> str:
-    action, _, *arguments = report.arguments
-    return spoken(" ".join((action, *arguments)))
+def _words(report: Report, looks: Looks, pieces: Mapping[str, str]) -> str:
+    words = [looks.said(report.name)]
+    for kind, raw, word in zip(report.event.types, report.values, report.arguments, strict=True):
+        if kind is looks.program.types["seat"] and raw >= 0:
+            words.append(looks.seat_name(raw))
+        else:
+            words.append(_cell(word, pieces) if kind is looks.program.types.get("cell") else looks.said(word))
+    return " ".join(words)
 
 
-def _revealed(report: Report) -> str:
+def _choice(report: Report, looks: Looks) -> str:
+    """Its arguments are the action, the seat and the action's own."""
+    return looks.said(" ".join((report.arguments[0], *report.arguments[2:])))
+
+
+def _revealed(report: Report, looks: Looks) -> str:
     """Its arguments are the var, its keys and its value. A piece's kind is its name, so that needs no key."""
     name, *keys, value = report.arguments
-    return spoken(value if short_name(name) == "kind" or not keys else f"{' '.join(keys)}: {value}")
+    shown = looks.said(value)
+    return shown if short_name(name) == "kind" or not keys else f"{looks.said(' '.join(keys))}: {shown}"

@@ -6,19 +6,23 @@ from collections.abc import Collection, Mapping, Sequence
 from attrs import evolve
 
 from rulekit.geometry import Board
+from rulekit.i18n import _
 from rulekit.play import Position, Value
 from rulekit.present.table import cards, faces
 from rulekit.present.table.board import BoardPicture
 from rulekit.present.table.colours import FELT, GOLD, INK, PAPER, WHITE, blend, ink_on
+from rulekit.present.table.describing import Face
 from rulekit.present.table.faces import CARD_HEIGHT, CARD_WIDTH
 from rulekit.present.table.layout_picture import LayoutPicture, pyramids
 from rulekit.present.table.looks import Placed, member_type, members, spoken, type_name
 from rulekit.present.table.svg import NOTHING, Box, column, flow, label, picture, row, safe, tag
-from rulekit.present.table.tableau import Face, Figure, Heap, Place, Post, Tableau
+from rulekit.present.table.tableau import Figure, Heap, Place, Post, Tableau
 
 Heat = Mapping[int | None, Mapping[str, float]]  # by side
 
 _TABLE_WIDTH = 760
+_NARROW_WIDTH = 430
+_INSET = 0.42  # the size of a board that is not being played on, on a narrow screen
 _CORNER = 25  # how much of a card shows from under the next
 _SMALL = 0.6
 _SMALL_STACK = 0.8  # a name must still be legible
@@ -42,58 +46,96 @@ def position_html(position: Position) -> str:
 def heat_map_svg(board: Board, values: Mapping[str, float]) -> str:
     """The board, shaded by a value for each cell name. If none is above 1, they are shown as percentages."""
     drawing = BoardPicture(board, span=min(440, 64 * max(board.width, board.height, 5)))
-    return picture(drawing.box(drawing.ground() + drawing.heat(values)).on(rx=8, fill=PAPER), "A heat map")
+    return picture(drawing.box(drawing.ground() + drawing.heat(values)).on(rx=8, fill=PAPER), _("A heat map"))
 
 
 class Scene:
-    """With `clickable`, each thing has its spot in `data-spot`, and a tooltip."""
+    """With `clickable`, each thing has its spot in `data-spot`, and a tooltip. `narrow` is for a phone."""
 
     def __init__(
-        self, tableau: Tableau, *, clickable: bool = False, heat: Heat | None = None, highlight: Collection[str] = ()
+        self,
+        tableau: Tableau,
+        *,
+        clickable: bool = False,
+        heat: Heat | None = None,
+        highlight: Collection[str] = (),
+        narrow: bool = False,
     ) -> None:
         self.tableau = tableau
         self.looks = tableau.looks
         self.clickable = clickable
         self.heat = heat or {}
         self.highlight = highlight
+        self.narrow = narrow
+        self.width = _NARROW_WIDTH if narrow else _TABLE_WIDTH
         self.spots: set[str] = set()  # those drawn so far
+        self.texts: dict[str, Face] = {}  # by spot, the things drawn so far that have an effect
         self.background = PAPER if tableau.sides else FELT
         self.ink = ink_on(self.background)
         self.faint = blend(self.ink, self.background, 0.3)
 
     def svg(self) -> str:
         whole = self._board_game() if self.tableau.sides else self._table_game()
-        whole = whole.padded(14, 14).on(rx=12, fill=self.background)
+        whole = whole.padded(*(4, 4) if self.narrow else (14, 14)).on(rx=12, fill=self.background)
         return picture(whole, self.tableau.status, role="group" if self.clickable else "img")
 
     def boards_svg(self) -> str:
         boards = flow([self._board(side, 420 / len(self.tableau.sides) ** 0.5) for side in self.tableau.sides], 900, 10)
-        return picture(column([boards, self._legend(boards.width)], 6).padded(8, 8).on(rx=8, fill=PAPER), "The board")
+        return picture(
+            column([boards, self._legend(boards.width)], 6).padded(8, 8).on(rx=8, fill=PAPER), _("The board")
+        )
 
     def layout_svg(self) -> str:
-        return picture(self._layout().padded(2, 2), "The layout")
+        return picture(self._layout().padded(2, 2), _("The layout"))
 
     def pieces_svg(self, value: Value) -> str | None:
         """None unless the value is some pieces."""
         if not self.looks.pieces_of(member_type(value.type)) or not members(value):
             return None
-        return picture(
-            row((self._drawn(self.tableau.face(piece)) for piece in members(value)), 5).padded(1, 1), value.text
-        )
+        return self.faces_svg([self.tableau.face(piece) for piece in members(value)])
+
+    def faces_svg(self, things: Sequence[Face]) -> str:
+        return picture(row(map(self._drawn, things), 5).padded(1, 1), ", ".join(spoken(face.text) for face in things))
 
     def _board_game(self) -> Box:
         tableau = self.tableau
         if None in tableau.sides:
-            boards = self._board(None, 560)
-            places = flow([self._place(place) for place in tableau.places], max(boards.width, 520), 10, 0)
+            boards = self._board(None, 400 if self.narrow else 560)
+            width = max(boards.width, min(self.width, 520))
+            places = flow([self._place(place, max(width, self.width)) for place in tableau.places], width, 10, 0)
+        elif self.narrow:
+            boards = self._boards_stacked()
+            places = NOTHING
         else:
             pairs = [column([self._board(n, 400), self._place(tableau.places[n or 0], 400)], 4) for n in tableau.sides]
             boards = flow(pairs, 1300, 10, 0)
             places = NOTHING
         return column([places, boards, self._legend(boards.width), self._layout(), self._lines(), self._middle()], 8)
 
+    def _boards_stacked(self) -> Box:
+        """The board that is being played on has the whole width, and the others are small."""
+        places = self.tableau.places
+        chief = self.tableau.side_in_play
+        insets = [
+            row([self._board(side, 400).scaled(_INSET), self._place(places[side or 0], 200)], 4)
+            for side in self.tableau.sides
+            if side != chief
+        ]
+        return column([self._place(places[chief], self.width), self._board(chief, 400), *insets], 2)
+
+    def _narrow_table(self) -> Box:
+        """Nothing lies beside anything else. If the middle is wide, the viewer's place grows to match."""
+        own, *others = [self.tableau.places[seat] for seat in self.tableau.round_the_table]
+        spread = [self._layout(), self._lines()]
+        width = max(self.width, *(box.width for box in spread))
+        top = flow([self._place(place, width / len(others) - 30) for place in others], width, 6, 0)
+        middle = flow([*spread, self._middle(width)], width, 10)
+        return column([top, middle, self._place(own, self.width - 24).scaled(width / self.width)], 8).within(width, 0)
+
     def _table_game(self) -> Box:
         """The viewer sits at the bottom, and the others clockwise from the left."""
+        if self.narrow:
+            return self._narrow_table()
         own, *others = [self.tableau.places[seat] for seat in self.tableau.round_the_table]
         centre = row([self._lines(), self._middle()], 18).within(400, 150)
         if self.tableau.layout.spaces:
@@ -143,11 +185,9 @@ class Scene:
 
     def _tip(self, mark: Placed) -> str:
         is_piece = mark.subject and type_name(mark.subject.type) not in ("cell", "seat") and not mark.about
-        parts = [
-            spoken(mark.style.name or ""),
-            self.tableau.face(mark.subject).tip if mark.subject and is_piece else "",
-        ]
-        return " ".join(filter(None, parts))
+        name = spoken(mark.style.name or "")
+        facts = self.tableau.face(mark.subject).tip if mark.subject and is_piece else ""
+        return facts if facts.startswith(name) else f"{name} {facts}".strip()
 
     def _legend(self, width: float) -> Box:
         named = {mark.style.name: mark.style.fill for mark in self.looks.placed if mark.style.fill}
@@ -179,16 +219,17 @@ class Scene:
         style = self.looks.seat(seat)
         if not style.length or style.pips is None:
             return NOTHING
-        covered = Box(420 * min(1, style.pips / style.length), 16).on(rx=8, fill=style.colour)
-        track = Box(420, 16, covered.body).on(rx=8, fill=blend(self.background, self.ink, 0.75))
+        length = min(420, self.width - 130)
+        covered = Box(length * min(1, style.pips / style.length), 16).on(rx=8, fill=style.colour)
+        track = Box(length, 16, covered.body).on(rx=8, fill=blend(self.background, self.ink, 0.75))
         return row([track, label(f"{style.pips} / {style.length}", 14, self.ink)], 8)
 
-    def _middle(self) -> Box:
+    def _middle(self, room: float | None = None) -> Box:
         middle = self.tableau.middle
         laid = [heap for heap in middle.heaps if heap.seat is not None]
         heaps = [self._heap(heap, 240) for heap in middle.heaps if heap.seat is None]
         figures = [self._figure(figure, large=not self.tableau.sides) for figure in middle.figures[:_MOST_FIGURES]]
-        width = 1 if self.tableau.lines else 520
+        width = room or (1 if self.tableau.lines else min(520, self.width))
         return column([self._trick(laid), flow(heaps, width, 22, 0), flow(figures, width, 18)], 12)
 
     def _trick(self, heaps: Sequence[Heap]) -> Box:
@@ -216,7 +257,9 @@ class Scene:
         match heap.style.shape:
             case "stacks" if heap.faces:
                 stacks = [self._stack(face, count) for face, count in heap.stacks.items()]
-                return flow(stacks, _TABLE_WIDTH + 20 if is_large else 2 * width, 6).within(0, CARD_HEIGHT)
+                return flow(stacks, self.width + 20 if is_large else min(2 * width, self.width), 6).within(
+                    0, CARD_HEIGHT
+                )
             case "small" if is_large:
                 stacks = [self._stack(cards.compact(face), count) for face, count in heap.stacks.items()]
                 return flow(stacks, width / _SMALL_STACK, 4).scaled(_SMALL_STACK)
@@ -267,7 +310,7 @@ class Scene:
         shade = self.ink if owner is None else self.looks.seat(owner).colour
         whole = whole.padded(5, 5)
         lane = Box(whole.width, whole.height).on(rx=8, fill=shade, opacity=0.1 if owner is None else 0.5)
-        tip = f"{(post.face.spot or '').partition(':')[0]} {post.face.tip}"
+        tip = f"{self.looks.called((post.face.spot or '').partition(':')[0])} {post.face.tip}"
         return Box(whole.width, whole.height, self._target(lane, post.face.spot, tip, "post").body + whole.body)
 
     def _side(self, cards: Sequence[Face], height: float, *, towards_top: bool = False) -> Box:
@@ -297,6 +340,8 @@ class Scene:
 
     def _thing(self, face: Face, kind: str = "thing") -> Box:
         drawn = self._drawn(face)
+        if face.effect:
+            self.texts.setdefault(face.spot or face.text, face)
         if face.spot in self.tableau.recent and face.style.shape in (None, "card", "large"):
             ring = Box(drawn.width, drawn.height).on(rx=6, fill="none", stroke=GOLD, stroke_width=3)
             drawn = Box(drawn.width, drawn.height, drawn.body + ring.body)

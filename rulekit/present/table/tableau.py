@@ -3,8 +3,6 @@
 - A zone or a var of a seat lies at that seat's place, and any other in the middle.
 - A zone of a seat and one more key, such as `stone.side(p: seat)`, makes a line of posts with a side for each seat.
 - A var of a piece, a cell or a post is shown by the looks, and in that thing's tooltip.
-
-Whatever can be clicked has a *spot*, a text such as `cell:B2` or `card:red5`.
 """
 
 from collections import Counter, defaultdict
@@ -13,8 +11,10 @@ from functools import cached_property
 
 from attrs import define, evolve, field, frozen
 
+from rulekit.i18n import _, listed, ngettext, paragraph
 from rulekit.language import syntax
 from rulekit.play import LogEntry, Move, Position, Reading, State, Step, Value, View
+from rulekit.present.table.describing import FACE_DOWN, Face, face_of, spot
 from rulekit.present.table.layout import Layout
 from rulekit.present.table.looks import (
     PLAIN,
@@ -24,35 +24,19 @@ from rulekit.present.table.looks import (
     member_type,
     members,
     names_read,
-    row_sentences,
     short_name,
-    spoken,
     type_name,
 )
 from rulekit.program.abi import ACTION_MASK, NONE
 from rulekit.program.model import Action, Argument, Ask, Pieces, Program, Variable
 from rulekit.program.subsets import Subsets
-from rulekit.program.types import BOOL, Scalar, SetType
+from rulekit.program.types import BOOL, Scalar, SetType, read_value
 
 _LONGEST_TURN = 12  # moves that count as recent
 _LONGEST_ROW = 13  # cards, in the middle
 _MOST_STACKS = 30
 _HEAP_SHAPES = ("row", "small", "middle")  # with which a var is laid out as cards
 _LARGEST_STOCK = 999  # of one good. The rest are counted, but not stacked
-
-
-@frozen
-class Face:
-    """A piece, or any other value, ready to draw."""
-
-    text: str
-    style: Style = PLAIN
-    spot: str | None = None
-    tip: str = ""
-    effect: str = ""  # the sentences of its row's `on` clauses
-    figures: tuple[tuple[str, str], ...] = ()  # the columns of its row that a look names, with their values
-    clues: tuple[tuple[Style, ...], ...] = ()  # on its place in an ordered zone, a line for each look
-    is_out_of_reach: bool = False  # a click on it would mean some copy that lies elsewhere
 
 
 @frozen
@@ -98,9 +82,6 @@ class Post:
     face: Face
     sides: dict[int, list[Face]] = field(factory=lambda: defaultdict(list))
     beside: list[Face] = field(factory=list)
-
-
-FACE_DOWN = Face("?")
 
 
 def member_argument(argument: Argument, program: Program) -> Argument:
@@ -154,50 +135,15 @@ class Tableau:
     def status(self) -> str:
         position = self.position
         if position.player is not None:
-            return f"{self.looks.seat_name(position.player)} to move."
-        names = [self.looks.seat_name(seat) for seat in position.winners]
-        verdict = f"{' and '.join(names)} {'wins' if len(names) == 1 else 'win'}." if names else "Nobody wins."
-        sentence = position.ending and position.ending.sentence
-        return f"{'A draw.' if position.is_draw else verdict} {sentence or ''}".strip()
+            return _("{seat} to move.").format(seat=self.looks.seat_name(position.player))
+        if names := [self.looks.seat_name(seat) for seat in position.winners]:
+            verdict = ngettext("{seats} wins.", "{seats} win.", len(names)).format(seats=listed(names))
+        else:
+            verdict = _("A draw.") if position.is_draw else _("Nobody wins.")
+        return paragraph([verdict, (position.ending and position.ending.sentence) or ""])
 
     def face(self, value: Value, about: str | None = None) -> Face:
-        style = self.looks.style(value).under(self.looks.about(about, value) if about else PLAIN)
-        pieces = self.looks.pieces_of(value.type)
-        if pieces and pieces.numbered and not (style.glyph or style.label):
-            kind = pieces.kinds.show(self.looks.kind_of(pieces, value) or 0)
-            style = evolve(style, label=value.text.removeprefix(kind) or None, name=style.name or kind)
-        if pieces and style.owner is None:
-            style = evolve(style, owner=self.looks.owner_of(value))
-        text = self.looks.seat_name(value.raw) if type_name(value.type) == "seat" else value.text
-        effect = self._effect_of(value)
-        figures = self._figures_of(value, style)
-        listed = ", ".join(f"{spoken(name)} {figure}" for name, figure in figures)
-        tip = "\n".join(filter(None, dict.fromkeys((self._facts_of(value), listed, style.note, effect))))
-        return Face(text, style, spot(type_name(value.type), value.text), tip, effect, figures)
-
-    def _figures_of(self, subject: Value, style: Style) -> tuple[tuple[str, str], ...]:
-        if not style.figures:
-            return ()
-        own = self.rows_of(subject)
-        tables = ((header, row) for _, header, rows in self.position.game.tables for row in rows if row[0] in own)
-        cells = {name: cell for header, row in tables for name, cell in zip(header, row, strict=True)}
-        return tuple((name, cells[name]) for name in style.figures if cells.get(name, "0") not in ("0", "none", ""))
-
-    def _facts_of(self, subject: Value) -> str:
-        """The name of a thing, and its vars."""
-        shown = [r for r in self.looks.vars_of(subject) if r.value and r.value.raw != NONE and len(r.keys) == 1]
-        facts = ", ".join(f"{spoken(short_name(r.variable.name))} {r.value}" for r in shown)
-        return spoken(subject.text) + (f": {facts}" if facts else "")
-
-    def _effect_of(self, subject: Value) -> str:
-        effects = row_sentences(self.position.game.rules)
-        return " ".join(self.program.fill_in(text) for row in self.rows_of(subject) for text in effects.get(row, ()))
-
-    def rows_of(self, subject: Value) -> list[str]:
-        pieces = self.looks.pieces_of(subject.type)
-        if not pieces or (kind := self.looks.kind_of(pieces, subject)) is None:
-            return [subject.text]
-        return [pieces.kinds.show(kind), *(part.show(rows[kind]) for part, rows in pieces.parts.items())]
+        return face_of(self.looks, value, about)
 
     def cell_spots(self, cell: int, sides: Sequence[int | None]) -> set[str]:
         assert self.program.board
@@ -210,6 +156,17 @@ class Tableau:
             return (None,)
         at_home = self.program.seats == 1 or action.secret or any(a.pieces or a.secret for a in action.arguments)
         return [side for side in self.sides if (side == mover) == at_home]
+
+    @property
+    def side_in_play(self) -> int:
+        """Where each seat has a board: the one on which the viewer is to act, or last acted."""
+        ask = self.position.asking if self.position.player == self.viewer else None
+        own = (step.move for step in reversed(self.past) if step.seat == self.viewer and step.move)
+        numbers = (
+            [offer.action for offer in ask.offers] if isinstance(ask, Ask) else [m.code & ACTION_MASK for m in own]
+        )
+        sides = (side for n in numbers for side in self.sides_of(self.program.actions[n], self.viewer))
+        return next((side for side in sides if side is not None), self.viewer)
 
     def standing(self, argument: Argument, raw: int, mover: int) -> Placed | None:
         """The mark of the piece that an argument names, if that piece is on the board."""
@@ -318,10 +275,28 @@ class Tableau:
         if style.shape is None:
             is_row = seat is not None or any(face.clues for face in faces)
             style = evolve(style, shape="row" if is_row else _middle_shape(reading, faces))
-        name = spoken(" ".join((*map(str, keys), short_name(variable.name))))
+        if style.shape == "pile" and variable.zone == "plain" and reading.value:
+            faces = _with_on_top(faces, self._latest_arrival(reading))
+        name = self.looks.said(" ".join((*map(str, keys), short_name(variable.name))))
         where = spot(type_name(keys[0].type), keys[0].text) if keys else spot("zone", reading.name.replace(" ", "_"))
         place = self.middle if seat is None or style.shape == "middle" else self.places[seat]
         place.heaps.append(Heap(style.name or name, faces, reading.size or 0, style, where, seat))
+
+    def _latest_arrival(self, zone: Reading) -> str | None:
+        """The spot of the last piece to come to a zone, of those that are still there. The zone itself has no order."""
+        variable = zone.variable
+        address = dict(variable.addresses())[tuple(key.raw for key in zone.keys)]
+        assert zone.value
+        present = Counter(piece.text for piece in zone.value.members)
+        later = zone.value.raw
+        for step in reversed(self.past[:-1] if present else ()):
+            bits = read_value(step.words if isinstance(step, Step) else step.observation, address, variable.type)
+            if bits != later:
+                earlier = Counter(piece.text for piece in self.position.value(variable.type, bits).members)
+                if arrived := present - earlier:
+                    return spot(type_name(variable.type), list(arrived)[-1])
+            later = bits
+        return None
 
     def _is_out_of_reach(self, zone: Reading) -> bool:
         """Copies share a spot. So a click on a card in your hand must not buy another from the supply."""
@@ -370,7 +345,9 @@ class Tableau:
             face = self.face(member)
             face = evolve(face, style=evolve(paint, label=face.text).under(face.style))
             faces.append(face if self._is_picked_from(reading) else evolve(face, spot=None))
-        name = style.name or spoken(" ".join((*map(str, _other_keys(reading)), short_name(reading.variable.name))))
+        name = style.name or self.looks.said(
+            " ".join((*map(str, _other_keys(reading)), short_name(reading.variable.name)))
+        )
         place = self.middle if seat is None or style.shape == "middle" else self.places[seat]
         place.heaps.append(Heap(name, tuple(faces), len(faces), evolve(style, label=None), seat=seat))
 
@@ -412,21 +389,25 @@ class Tableau:
         if isinstance(value.type, SetType):
             if any(self.looks.about(variable.name, member).shape for member in value.members):
                 faces = (self.face(member, variable.name) for member in value.members)
-                place.figures += (Figure(spoken(short_name(variable.name)), face, is_news=True) for face in faces)
+                place.figures += (
+                    Figure(self.looks.called(short_name(variable.name)), face, is_news=True) for face in faces
+                )
                 return
             if short_name(variable.name) in self.looks.drawn:
                 return
             face = Face(" ".join(self.face(member).text for member in value.members))
         else:
             face = Face("") if value.type is BOOL else self.face(value, variable.name)
-        name = self.looks.about(variable.name).name or spoken(" ".join((short_name(variable.name), *map(str, keys))))
+        name = self.looks.about(variable.name).name or self.looks.said(
+            " ".join((short_name(variable.name), *map(str, keys)))
+        )
         place.figures.append(Figure(name, evolve(face, spot=None, tip=variable.sentence or "")))
 
     def _lay_stock(self, variable: Variable, seat: int | None, good: Value, count: int) -> None:
         """A var that counts each of some goods is one heap, as if they were pieces."""
         heaps = (self.middle if seat is None else self.places[seat]).heaps
         style = self.looks.about(variable.name)
-        name = style.name or spoken(short_name(variable.name))
+        name = style.name or self.looks.called(short_name(variable.name))
         if not any(heap.name == name for heap in heaps):
             heaps.append(Heap(name, (), 0, style, seat=seat))
         face = self.face(good)
@@ -454,25 +435,34 @@ class Tableau:
 
     @cached_property
     def _last_heard(self) -> dict[tuple[str, int], str]:
-        """For each thing that a report has named, the name of the latest such report."""
-        return {
-            (kind.name, raw): report.name
-            for step in self.past
-            for report in step.reports
-            for kind, raw in zip(report.event.types, report.values, strict=True)
-            if report.event.kind == "report" and isinstance(kind, Scalar)
-        }
+        """For each piece that a report has named, the name of the latest such report."""
+        heard: dict[tuple[str, int], str] = {}
+        for step in self.past:
+            for report in (report for report in step.reports if report.event.kind == "report"):
+                for kind, raw in zip(report.event.types, report.values, strict=True):
+                    pieces = next((it for it in self.program.pieces if it.type.name == kind.name), None)
+                    if pieces and isinstance(kind, Scalar) and not pieces.has_copies and raw != NONE:
+                        meant = self._meant(pieces, raw, self.looks.whose(report.name, step.seat))
+                        heard |= {(pieces.type.name, piece): self.looks.called(report.name) for piece in meant}
+        return heard
+
+    def _meant(self, pieces: Pieces, raw: int, owner: int | None) -> list[int]:
+        """The one piece that has this one's name, and this owner if several have it. Empty if that is in doubt."""
+        alike = [other for other in pieces.type.values if pieces.type.show(other) == pieces.type.show(raw)]
+        if len(alike) > 1 and pieces.owner:
+            alike = [other for other in alike if pieces.owner.initial[other] == owner]
+        return alike if len(alike) == 1 else []
 
     def _news(self) -> Iterator[Figure]:
         for report in (report for step in self.last_turn for report in step.reports if report.values):
             value = self.position.value(report.event.types[0], report.values[0])
             if report.event.kind == "report" and self.looks.about(report.name, value) != PLAIN:
-                face = evolve(self.face(value, report.name), spot=None, tip=str(report))
-                yield Figure(spoken(report.name), face, is_news=True)
+                face = evolve(self.face(value, report.name), spot=None, tip=self.looks.said(report))
+                yield Figure(self.looks.called(report.name), face, is_news=True)
 
 
-def spot(kind: str, name: str) -> str:
-    return f"{kind}:{name}"
+def _with_on_top(faces: tuple[Face, ...], top: str | None) -> tuple[Face, ...]:
+    return tuple(sorted(faces, key=lambda face: face.spot != top))
 
 
 def _middle_shape(zone: Reading, faces: Sequence[Face]) -> str:

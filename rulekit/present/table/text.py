@@ -12,10 +12,11 @@ from rich.text import Text
 from rulekit.geometry import Board
 from rulekit.play import Position
 from rulekit.present.table.colours import GOLD, INK, blend, brightness, heat_colour, ink_on
+from rulekit.present.table.describing import Face
 from rulekit.present.table.heat import shades
 from rulekit.present.table.layout_text import layout_rows
 from rulekit.present.table.looks import Placed, Style, spoken
-from rulekit.present.table.tableau import Face, Figure, Heap, Post, Tableau
+from rulekit.present.table.tableau import Figure, Heap, Post, Tableau
 from rulekit.source import printable
 
 _SEAT_SIGNS = "●○▲△■□◆◇"

@@ -8,8 +8,17 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+const identity = (it) => [it.tagName, it.id || it.name || it.dataset.spot || it.getAttribute("value") || it.textContent].join();
+
+// If the focus was inside, it goes to the new element that stands for the same thing.
 export function fill(selector, ...children) {
-  $(selector).replaceChildren(...children.flat().filter(Boolean));
+  const parent = $(selector);
+  const focused = parent.contains(document.activeElement) && identity(document.activeElement);
+  parent.replaceChildren(...children.flat().filter(Boolean));
+  if (!focused) return;
+  const heir = [...parent.querySelectorAll("input, select, button, summary, [data-spot]")].find((it) => identity(it) === focused);
+  if (heir?.dataset.spot) heir.tabIndex = 0;
+  heir?.focus({ preventScroll: true });
 }
 
 export function button(text, onclick, className = "") {

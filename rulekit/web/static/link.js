@@ -4,16 +4,26 @@ import { fill, make } from "./dom.js";
 
 const POLL_MS = 250;
 const listeners = [];
+const narrow = matchMedia("(max-width: 600px)"); // the server then lays the table out for a phone
 let stamp = "";
+let patience = null;
 let queue = Promise.resolve();
 
 export function onUpdate(listener) {
   listeners.push(listener);
 }
 
+// The path is relative, as a guest's routes lie under the link.
+function ask(path, options = {}) {
+  return fetch(`api/${path}`, { ...options, signal: patience && AbortSignal.timeout(patience) });
+}
+
 async function refresh() {
-  const update = await (await fetch(`/api/state?since=${encodeURIComponent(stamp)}`)).json();
-  stamp = update.stamp;
+  const wasNarrow = narrow.matches;
+  const response = await ask(`state?since=${encodeURIComponent(stamp)}${wasNarrow ? "&narrow" : ""}`);
+  if (response.status === 429) return;
+  const update = await response.json();
+  stamp = (wasNarrow === narrow.matches && update.stamp) || "";
   for (const listener of listeners) listener(update);
 }
 
@@ -38,7 +48,7 @@ export function say(text, kind = "") {
 export function command(name, details = {}, onAnswer = () => {}) {
   document.body.classList.add("busy");
   const done = inTurn(async () => {
-    const response = await fetch(`/api/${name}`, {
+    const response = await ask(name, {
       method: "POST",
       headers: { "content-type": "application/json" },
       body: JSON.stringify(typeof details === "function" ? details() : details),
@@ -54,7 +64,10 @@ export function command(name, details = {}, onAnswer = () => {}) {
 
 let latest = null;
 
-export async function poll() {
+export async function poll(interval = POLL_MS, timeout = null) {
+  patience = timeout;
   await inTurn(refresh);
-  setTimeout(poll, POLL_MS);
+  setTimeout(poll, interval, interval, timeout);
 }
+
+narrow.onchange = () => (stamp = "");

@@ -2,10 +2,13 @@
 
 import { $, fill, make, options, swatch, whenChanged } from "./dom.js";
 import { command } from "./link.js";
+import { _ } from "./words.js";
+
+let cells = {}; // params that set cells of tables. They have no field, but must not be lost
 
 function reopen() {
   const rules = [...document.querySelectorAll("#rules input:checked:enabled")].map((box) => box.value);
-  const params = {};
+  const params = { ...cells };
   for (const input of document.querySelectorAll("#params [name]")) {
     const value = input.type === "checkbox" ? String(input.checked) : input.value.trim();
     if (value && value !== input.dataset.usual) params[input.name] = value;
@@ -14,7 +17,7 @@ function reopen() {
 }
 
 function drawGames({ games, game }) {
-  const groups = [["In this folder", true], ["Bundled", false]].map(([label, own]) => {
+  const groups = [[_("In this folder"), true], [_("Bundled"), false]].map(([label, own]) => {
     const entries = games.filter((entry) => entry.own === own);
     return entries.length && make("optgroup", { label }, options(entries, game));
   });
@@ -24,12 +27,18 @@ function drawGames({ games, game }) {
 
 function drawRules(rules) {
   const lines = rules.map(({ value, text, sentence, ticked, implied }) =>
-    make("label", { className: "rule", title: implied ? "The game or another rule uses it." : value },
+    make("label", { className: "rule", title: implied ? _("The game or another rule uses it.") : value },
       make("input", { type: "checkbox", value, checked: ticked || implied, disabled: implied, onchange: reopen }),
       make("b", {}, text),
       make("span", { className: "sentence" }, sentence)));
-  const none = make("p", { className: "sentence" }, "None yet. A house rule saved in this folder appears here.");
-  fill("#rules", make("h2", {}, "House rules"), lines.length ? lines : none);
+  const none = make("p", { className: "sentence" }, _("None yet. A house rule saved in this folder appears here."));
+  fill("#rules", make("h2", {}, _("House rules")), lines.length ? lines : none);
+}
+
+function drawMistakes(mistakes) {
+  const notes = mistakes.map(({ path, text }) =>
+    make("details", { className: "note bad", open: mistakes.length < 3 }, make("summary", {}, path), make("pre", {}, text)));
+  fill("#mistakes", notes.length && make("h2", {}, _("Files with a mistake")), notes);
 }
 
 function field(param, name, value, placeholder = "") {
@@ -48,32 +57,32 @@ function field(param, name, value, placeholder = "") {
 }
 
 function drawParams(params) {
-  const focused = document.activeElement?.name;
   const lines = params.map((param) =>
     make("div", { className: param.given ? "param given" : "param" },
-      make("b", {}, param.name),
+      make("b", { title: param.name }, param.text),
       field(param, param.name, param.value),
       make("span", { className: "sentence" }, param.sentence),
       param.handicaps.length && make("details", { open: param.handicaps.some(Boolean) },
-        make("summary", {}, "by seat"),
-        param.handicaps.map((value, seat) => field(param, `${param.name}@${seat}`, value, `seat ${seat}`)))));
-  fill("#params", lines.length && make("h2", {}, "Params"), lines);
-  if (focused) document.getElementsByName(focused)[0]?.focus();
+        make("summary", {}, _("by seat")),
+        param.handicaps.map((value, seat) => field(param, `${param.name}@${seat}`, value, _("Seat {seat}", { seat }))))));
+  fill("#params", lines.length && make("h2", {}, _("Params")), lines);
 }
 
 function drawPlayers({ seats, agents }) {
   const lines = seats.map(({ name, colour, player }, seat) => {
-    const names = [...new Set(["human", ...agents, player])].map((value) => ({ value, text: value }));
+    const names = [...new Set(["human", ...agents, player])].map((value) => ({ value, text: value === "human" ? _("human") : value }));
     const onchange = (event) => command("assign", { seat, player: event.target.value });
     const choice = make("select", { id: `player-${seat}`, onchange }, options(names, player));
     return make("label", { className: "player" }, swatch(colour), make("span", {}, name), choice);
   });
-  fill("#players", lines.length && make("h2", {}, "Players"), lines);
+  fill("#players", lines.length && make("h2", {}, _("Players")), lines);
 }
 
 export function drawSetup({ setup, table }) {
   whenChanged("games", { games: setup.games, game: setup.game }, drawGames);
   whenChanged("rules", setup.rules, drawRules);
+  whenChanged("mistakes", setup.mistakes, drawMistakes);
+  cells = setup.cells;
   whenChanged("params", setup.params, drawParams);
   whenChanged("players", { seats: table?.seats ?? [], agents: setup.agents }, drawPlayers);
 }

@@ -1,10 +1,13 @@
 // The table: the picture, what is lit on it, and the buttons under it. The server says what each click means.
 
 import { $, button, fill, make, picture, swatch, whenChanged } from "./dom.js";
+import { noteHolder } from "./hands.js";
 import { command, say } from "./link.js";
+import { _, woven } from "./words.js";
 
 const NO_CHOICE = { picks: [], lit: [], buttons: [], ready: [], prompt: "" };
 const FORCED_MS = 350;
+const LEAST_SHARE = 0.8; // of the width, to which a table may shrink in order to fit the height
 let table = null;
 let choosing = NO_CHOICE;
 let hinted = [];
@@ -14,15 +17,16 @@ let forcedTimer = null;
 const targets = () => document.querySelectorAll("#scene [data-spot]");
 
 function click(spot) {
-  command("click", () => ({ picks: choosing.picks, spot, turn: table.turn }), answered);
+  const { turn } = table; // as it is now: by the time that this click is sent, the move may be another person's
+  command("click", () => ({ picks: choosing.picks, spot, turn }), answered);
 }
 
-export function play(move) {
+function play(move) {
   command("play", { move, turn: table.turn }, answered);
 }
 
 function answered({ choosing: next, refusal }) {
-  if (next) show(next);
+  if (next && table) show(next);
   if (refusal) showRefusal(refusal);
   else say("");
 }
@@ -30,7 +34,7 @@ function answered({ choosing: next, refusal }) {
 function showRefusal({ move, message, witness, place, excerpt }) {
   const values = witness.map(({ name, text }) => `${name} = ${text}`).join(", ");
   const pictures = witness.map(({ svg }) => svg && picture(svg));
-  const shown = values && make("div", { className: "witness" }, `It fails for ${values}.`, pictures);
+  const shown = values && make("div", { className: "witness" }, _("It fails for {values}.", { values }), pictures);
   fill("#message", make("div", { className: "note refusal" },
     make("div", {}, move && make("b", {}, `${move}: `), message),
     shown,
@@ -41,7 +45,7 @@ export function showHint({ move, remark, spots }) {
   hinted = spots;
   show(table.choosing);
   const suggestion = button(move, () => play(move), "primary");
-  fill("#message", make("div", { className: "note hint" }, "Try ", suggestion, remark ? ` (${remark})` : ""));
+  fill("#message", make("div", { className: "note hint" }, woven(_("Try {move}"), { move: suggestion }), remark && ` (${remark})`));
 }
 
 function show(next) {
@@ -49,7 +53,8 @@ function show(next) {
   const lit = new Set(next.lit.flat());
   const taken = new Set([...document.querySelectorAll("#scene .taken")].map((cell) => cell.dataset.spot));
   const areas = new Set(next.lit.filter((spots) => spots.some((spot) => !taken.has(spot))).flat());
-  $("#scene").classList.toggle("open", lit.size > 30);
+  $("#scene").classList.toggle("open", lit.size > 30 && !next.picks.length);
+  $("#scene").classList.toggle("begun", next.picks.length > 0);
   for (const target of targets()) {
     const { spot } = target.dataset;
     target.classList.toggle("lit", lit.has(spot));
@@ -59,7 +64,8 @@ function show(next) {
     if (lit.has(spot)) Object.assign(target, { tabIndex: 0, role: "button" });
     else target.removeAttribute("tabindex");
   }
-  $("#prompt").textContent = next.prompt;
+  const held = table.texts.find(({ spot }) => spot === next.picks[0]);
+  fill("#prompt", held && make("b", {}, `${held.text} `), next.prompt);
   const spotButton = (text, spot, className, title = "") => {
     const made = Object.assign(button(text, () => click(spot), className), { title });
     made.dataset.spot = spot;
@@ -73,7 +79,7 @@ function show(next) {
     make("div", {},
       next.ready.map((move) => button(move, () => play(move), "primary ready")),
       next.buttons.map(({ text, spot }) => spotButton(text, spot, "value")),
-      next.picks.length && button("Cancel", () => show(table.choosing))),
+      next.picks.length && button(_("Cancel"), () => show(table.choosing))),
     make("div", {}, actions));
 }
 
@@ -89,36 +95,57 @@ function hover(spot) {
   for (const target of targets()) target.classList.toggle("aimed", together.includes(target.dataset.spot));
 }
 
-function handOver({ seat, name }) {
-  const reveal = () => command("sit", { seat }, () => ($("#curtain").hidden = true));
-  fill("#curtain", make("p", {}, `Hand the screen to ${name}.`), button(`I am ${name}`, reveal, "primary"));
-  $("#curtain").hidden = false;
+function drawScene(svg) {
+  const { scrollTop } = $("#scene");
+  fill("#scene", svg && picture(svg));
+  $("#scene").scrollTop = scrollTop;
 }
 
-export function drawTable(next) {
-  const advanced = table && next && next.log.length > table.log.length;
+// On a phone, a tall table scrolls rather than shrink until nothing can be read.
+function fit() {
+  const scene = $("#scene");
+  const box = scene.querySelector("svg")?.viewBox.baseVal;
+  const share = box ? (scene.offsetHeight / box.height) * (box.width / scene.offsetWidth) : 1;
+  scene.classList.toggle("tall", share < LEAST_SHARE);
+}
+
+function scrollToLit() {
+  const scene = $("#scene");
+  const frame = scene.getBoundingClientRect();
+  const boxes = [...scene.querySelectorAll(".lit")].map((thing) => thing.getBoundingClientRect());
+  if (!boxes.length || boxes.some(({ top, bottom }) => top >= frame.top && bottom <= frame.bottom)) return;
+  scene.scrollTop += boxes[0].top - frame.top - 8;
+}
+
+// `extras` go at the end of the status line.
+export function drawTable(next, extras = []) {
+  const advanced = table && next && next.number > table.number;
   const isNewTurn = next?.turn !== table?.turn;
+  const isNewSeat = next?.seat !== table?.seat || next?.covered;
   table = next;
   clearTimeout(forcedTimer);
+  noteHolder(`${table?.seat} ${table?.covered}`);
+  whenChanged("scene", table?.svg ?? "", drawScene);
+  $("#move").disabled = !table?.actions.length;
+  if (isNewSeat) $("#move").value = ""; // it may hold a secret move
   if (!table) {
-    for (const part of ["#scene", "#status", "#choices", "#prompt"]) fill(part);
-    whenChanged("scene", null, () => {});
+    for (const part of ["#status", "#choices", "#prompt"]) fill(part);
     return;
   }
-  whenChanged("scene", table.svg, (svg) => fill("#scene", picture(svg)));
-  document.body.dataset.moves = table.log.length - 1;
+  document.body.dataset.moves = table.number;
   fill("#status",
     table.colour && swatch(table.colour),
     make("b", {}, table.status),
     make("span", { className: table.thinking ? "thinking" : "" }, table.detail),
-    table.handover && button(`Pass to ${table.handover.name}`, () => handOver(table.handover), "primary"),
-    table.paused && button("Play on from here", () => command("resume"), "primary"));
+    extras);
   $("#status").classList.toggle("over", table.over);
   if (isNewTurn) {
     hinted = [];
     say("");
   }
   show(isNewTurn ? table.choosing : choosing);
+  fit();
+  if (isNewTurn) scrollToLit();
   if (advanced && table.forced && $("#forced").checked) forcedTimer = setTimeout(play, FORCED_MS, table.forced);
 }
 
@@ -131,7 +158,7 @@ function thingOf(event) {
 }
 
 function touch(thing) {
-  if (!thing) return;
+  if (!thing || !table) return;
   // A stack gives one more copy for as long as it may.
   const isPutBack = choosing.several && thing.matches(".picked:not(.stack.lit)");
   clicked = clicked.filter((other) => other !== thing && other.isConnected);
@@ -140,7 +167,20 @@ function touch(thing) {
 }
 
 $("#scene").onclick = (event) => touch(thingOf(event));
-$("#scene").onkeydown = (event) => event.key === "Enter" && touch(thingOf(event));
+$("#scene").onkeydown = (event) => {
+  if (event.key !== "Enter" && event.key !== " ") return;
+  event.preventDefault();
+  touch(thingOf(event));
+};
 $("#scene").onpointerover = (event) => hover(thingOf(event)?.dataset.spot);
 $("#scene").onpointerleave = () => hover(null);
 document.addEventListener("keydown", (event) => event.key === "Escape" && table && show(table.choosing));
+new ResizeObserver(fit).observe($("#scene"));
+$("#message").onclick = ({ target }) => target.closest("details, button") || say("");
+$("#typed").onsubmit = (event) => {
+  event.preventDefault();
+  play($("#move").value);
+  $("#move").select();
+};
+$("#forced").checked = localStorage.getItem("forced") === "true";
+$("#forced").onchange = ({ target }) => localStorage.setItem("forced", target.checked);

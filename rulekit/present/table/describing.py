@@ -1,0 +1,79 @@
+"""All that there is to show of one value: its name, its style, its figures and its text."""
+
+from attrs import evolve, frozen
+
+from rulekit.i18n import paragraph
+from rulekit.play import Value
+from rulekit.present.table.looks import PLAIN, Looks, Style, row_sentences, short_name, type_name
+from rulekit.program.abi import NONE
+
+
+@frozen
+class Face:
+    """A piece, or any other value, ready to draw."""
+
+    text: str
+    style: Style = PLAIN
+    spot: str | None = None
+    tip: str = ""
+    effect: str = ""  # what it does, in sentences
+    figures: tuple[tuple[str, str], ...] = ()  # the columns of its row that a look names, with their values
+    clues: tuple[tuple[Style, ...], ...] = ()  # on its place in an ordered zone, a line for each look
+    is_out_of_reach: bool = False  # a click on it would mean some copy that lies elsewhere
+
+
+FACE_DOWN = Face("?")
+
+
+def spot(kind: str, name: str) -> str:
+    """Whatever can be clicked has one, such as `cell:B2` or `card:red5`. It is the same in every language."""
+    return f"{kind}:{name}"
+
+
+def face_of(looks: Looks, value: Value, about: str | None = None) -> Face:
+    style = looks.style(value).under(looks.about(about, value) if about else PLAIN)
+    pieces = looks.pieces_of(value.type)
+    if pieces and pieces.numbered and not (style.glyph or style.label):
+        kind = pieces.kinds.show(looks.kind_of(pieces, value) or 0)
+        style = evolve(style, label=value.text.removeprefix(kind) or None, name=style.name or looks.called(kind))
+    if pieces and style.owner is None:
+        style = evolve(style, owner=looks.owner_of(value))
+    text = looks.seat_name(value.raw) if type_name(value.type) == "seat" else looks.typeable(value)
+    effect = _effect_of(looks, value, style)
+    figures = _figures_of(looks, value, style)
+    listed = ", ".join(f"{name} {figure}" for name, figure in figures)
+    tip = "\n".join(filter(None, dict.fromkeys((_facts_of(looks, value), listed, style.note, effect))))
+    return Face(text, style, spot(type_name(value.type), value.text), tip, effect, figures)
+
+
+def rows_of(looks: Looks, subject: Value) -> list[str]:
+    """A piece's kind, then its rank and its suit if it has them."""
+    pieces = looks.pieces_of(subject.type)
+    if not pieces or (kind := looks.kind_of(pieces, subject)) is None:
+        return [subject.text]
+    return [pieces.kinds.show(kind), *(part.show(rows[kind]) for part, rows in pieces.parts.items())]
+
+
+def _figures_of(looks: Looks, subject: Value, style: Style) -> tuple[tuple[str, str], ...]:
+    if not style.figures:
+        return ()
+    own = rows_of(looks, subject)
+    tables = ((header, row) for _, header, rows in looks.position.game.tables for row in rows if row[0] in own)
+    cells = {name: cell for header, row in tables for name, cell in zip(header, row, strict=True)}
+    given = (name for name in style.figures if cells.get(name, "0") not in ("0", "none", ""))
+    return tuple((looks.called(name), looks.rules.called(cells[name])) for name in given)
+
+
+def _facts_of(looks: Looks, subject: Value) -> str:
+    """The name of a thing, and its vars."""
+    shown = [r for r in looks.vars_of(subject) if r.value and r.value.raw != NONE and len(r.keys) == 1]
+    facts = ", ".join(f"{looks.called(short_name(r.variable.name))} {looks.said(r.value)}" for r in shown)
+    return looks.said(subject) + (f": {facts}" if facts else "")
+
+
+def _effect_of(looks: Looks, subject: Value, style: Style) -> str:
+    """The sentences of its row's `on` clauses and of its look, or failing those, of the actions that it plays."""
+    effects = row_sentences(looks.rules)
+    own = [looks.program.fill_in(text) for row in rows_of(looks, subject) for text in effects.get(row, ())]
+    played = [action.sentence or "" for action in looks.program.actions if action.name in (style.plays or ())]
+    return paragraph([*own, style.text or ""]) or paragraph(played)
