@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark vscode clean
+.PHONY: demo test lint benchmark vscode codemirror clean
 
 demo: .venv/run
 	$(BIN)/rulekit compare kaisen kaisen+torpedo-limit:torpedoes=12 kaisen+./docs/my-rule.rk
@@ -22,6 +22,10 @@ benchmark: .venv/benchmark
 # This needs Node.js 20 or later, and makes editors/vscode/dist/rulekit.vsix.
 vscode:
 	cd editors/vscode && npm install --no-package-lock && npm test && npm run bundle && npm run package
+
+# So does this, which rebuilds the workbench's copy of its editor. Commit the result.
+codemirror:
+	cd editors/codemirror && npm install --no-package-lock && npm run build
 
 clean:
 	rm -rf .venv build dist

@@ -11,7 +11,7 @@ from rulekit import i18n
 from rulekit.errors import LoadError
 
 PACKAGE = Path(i18n.__file__).parent
-READERS = [("**.py", "python"), ("**.html", "jinja2"), ("**.js", "javascript")]
+READERS = [("**/vendor/**", "ignore"), ("**.py", "python"), ("**.html", "jinja2"), ("**.js", "javascript")]
 OPTIONS = {"**.html": {"silent": "false"}, "**.js": {"parse_template_string": True}}
 
 

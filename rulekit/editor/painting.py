@@ -35,6 +35,7 @@ class Trait:
     name: str
     values: list[str] | None  # none if it is typed
     usual: str
+    is_seat: bool
 
 
 @frozen
@@ -114,10 +115,12 @@ class Painter:
         traits = []
         for index, column in enumerate(table.columns, 1):
             written = [line.cells[index] or Phrases().after("", column.default).strip() for line in lines]
-            values = self._values(self._types[f"{table.path}.{column.name.text}"])
+            kind = self._types[f"{table.path}.{column.name.text}"]
+            values = self._values(kind)
             usual = max(written, key=written.count) if written else (values or ["0"])[0]
             if column.name.text != place:
-                traits.append(Trait(column.name.text, values and list(dict.fromkeys([*values, usual])), usual))
+                listed = values and list(dict.fromkeys([*values, usual]))
+                traits.append(Trait(column.name.text, listed, usual, kind is self.game.program.types["seat"]))
         return Units(table.path, place, traits, [line.cells[1 + names.index(place)] for line in lines])
 
     def paint(self, name: str, cells: Sequence[str], value: str) -> str:

@@ -17,7 +17,7 @@ from starlette.routing import Route
 from rulekit.errors import RulekitError
 from rulekit.i18n import _
 from rulekit.present.rulebook import rulebook_html
-from rulekit.web import asking
+from rulekit.web import asking, authoring
 from rulekit.web.assets import asset_routes, page
 from rulekit.web.commands import Desk
 from rulekit.web.guard import Guard
@@ -69,6 +69,7 @@ def create_app(workbench: Workbench) -> Starlette:
         Route("/api/paper/{name}", commands(paper.run), methods=["POST"]),
         Route("/ask", page("ask.html")),
         Route("/api/ask/{name}", commands(partial(asking.run, workbench)), methods=["POST"]),
+        *authoring.routes(workbench, _REPORT_POLICY),
         Route("/rulebook", rulebook),
         Route("/report", report),
         *asset_routes(),

@@ -81,8 +81,9 @@ class ExtraTurn(Recipe):
                 f"  {statement}",
             ]
 
+        about = _("The most extra turns in a row.")
         lines = [
-            f"param {most} {quoted(_('The most extra turns in a row.'))}: 0..{_MOST_IN_A_ROW} = {int(answers['most'])}",
+            f"param {most} {quoted(about)}: 0..{_MOST_IN_A_ROW} = {int(answers['most'])}",
             f"var {earned} = false",
             f"step {cause.path}.{game.fresh('earning')} first: {earned} = true",
             "",
@@ -106,31 +107,33 @@ class ExtraTurn(Recipe):
         steps = self.game.may_run_dry(asking)
         if not steps:
             return []
+        doing = _("End the turn.")
+        refusal = _("You may end the turn only when you have no other move.")
         return [
             "",
             "# " + _("An extra turn can leave a seat with no move, so the rule must say what happens then."),
-            f"action {self.game.fresh('forgo')} during {', '.join(steps)} {quoted(_('End the turn.'))}:",
-            f"  require forced {quoted(_('You may end the turn only when you have no other move.'))}: stuck",
+            f"action {self.game.fresh('forgo')} during {', '.join(steps)} {quoted(doing)}:",
+            f"  require forced {quoted(refusal)}: stuck",
             *([f"  finish {statement.name.text}"] if isinstance(statement, s.Do) else []),
         ]
 
 
-def _handed_round(step: s.Step) -> Iterator[s.Do | s.Ask]:
-    """The `do` and `ask` statements of the step's own loops in which `me` changes each time round."""
+def _handed_round(node: s.Statement, *, is_a_turn: bool = False, is_repeated: bool = False) -> Iterator[s.Do | s.Ask]:
+    """The `do` and `ask` statements of a step's own loops in which `me` changes each time round.
 
-    def inside(node: s.Node, is_a_turn: bool) -> Iterator[s.Do | s.Ask]:
-        if isinstance(node, s.Do | s.Ask) and is_a_turn:
-            yield node
-        elif isinstance(node, s.For):
-            is_a_turn = node.loop.name.text == "me" and not node.together
-        elif isinstance(node, s.Repeat):
-            last = node.body[-1]
-            is_a_turn = isinstance(last, s.Assign) and is_name(last.target, "me")
-        for child in s.children(node):
-            if isinstance(child, s.Statement) and not isinstance(child, s.Step):
-                yield from inside(child, is_a_turn)
-
-    return inside(step, False)
+    An `ask` that goes round just once is no turn: the game counts on one answer from each seat, as in a trick.
+    """
+    if is_a_turn and (isinstance(node, s.Do) or (isinstance(node, s.Ask) and is_repeated)):
+        yield node
+    elif isinstance(node, s.For):
+        is_a_turn = node.loop.name.text == "me" and not node.together
+    elif isinstance(node, s.Repeat):
+        last = node.body[-1]
+        is_a_turn = isinstance(last, s.Assign) and is_name(last.target, "me")
+        is_repeated = True
+    for child in s.children(node):
+        if isinstance(child, s.Statement) and not isinstance(child, s.Step):
+            yield from _handed_round(child, is_a_turn=is_a_turn, is_repeated=is_repeated)
 
 
 def _rewritten(turn: _Turn, lines: list[str]) -> str:

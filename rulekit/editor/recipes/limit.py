@@ -50,11 +50,14 @@ class Limit(Recipe):
     def _giving_up(self, steps: list[str]) -> list[str]:
         """To pass would not do: if no seat could move, the game would never end."""
         stranded, give_up, ending = map(self.game.fresh, ("stranded", "give_up", "out_of_moves"))
+        doing = _("Give up.")
+        refusal = _("You may give up only when you have no other move.")
+        result = _("A seat with no move left loses.")
         return [
             "# " + _("The limit can leave a seat with no move, so the rule must say what happens then."),
             f"var {stranded}: set of seat = {{}}",
-            f"action {give_up} during {', '.join(steps)} {quoted(_('Give up.'))}:",
-            f"  require forced {quoted(_('You may give up only when you have no other move.'))}: stuck",
+            f"action {give_up} during {', '.join(steps)} {quoted(doing)}:",
+            f"  require forced {quoted(refusal)}: stuck",
             f"  {stranded} += me",
-            f"ending {ending} first {quoted(_('A seat with no move left loses.'))}: {stranded} loses",
+            f"ending {ending} first {quoted(result)}: {stranded} loses",
         ]

@@ -39,12 +39,13 @@ class FileCommands:
             self._bench.notice_files()
             index = self._bench.files
             games = [{"value": word, "name": entry.name} for word, entry in index.entries("game").items()]
-            paths = [Path(os.path.abspath(word)) for word in {**index.own, **index.mistakes}]
+            paths = [Path(os.path.abspath(word)) for word in index.own]
             entries = [evolve(entry, path=entry.path.absolute()) for entry in index.own.values()]
             game = self._bench.variant.game
         paths += [sheet for file in drafts(entries) for sheet in sheets_of(file) if os.path.isfile(sheet)]
         sentences = {entry.path: entry.sentence for entry in entries}
         folder = self._drafts.folder
+        paths += folder.glob("[!.]*.rk")  # one whose header is broken must be opened to be mended
         return {
             "folder": str(folder),
             "game": game,
@@ -60,15 +61,18 @@ class FileCommands:
         """`taken` are the paths of the page's own unsaved files."""
         rules = self._rules(game)
         sentence = quoted(_("My house rule."))
-        return self._new(rules, "my-rule", taken, f"rule {{}} amends {rules.game.name} {sentence} language {LANGUAGE}\n")
+        return self._new(
+            rules, "my-rule", taken, f"rule {{}} amends {rules.game.name} {sentence} language {LANGUAGE}\n"
+        )
 
     def new_map(self, game: str, taken: list[str]) -> Json:
         rules = self._rules(game)
         if not rules.maps:
             raise RulekitError(_("This game has no map."))
         original = next(iter(rules.maps.values()))
+        sentence = quoted(_("My map."))
         body = original.source.text[block_end(original.header.span) :]
-        return self._new(rules, "my-map", taken, f"map {{}} {quoted(_('My map.'))} language {LANGUAGE}{body}")
+        return self._new(rules, "my-map", taken, f"map {{}} {sentence} language {LANGUAGE}{body}")
 
     def _rules(self, game: str) -> Rules:
         with self._bench.working():
@@ -81,7 +85,11 @@ class FileCommands:
         game = next(file.location for file in rules.written if file.header.name == rules.game.name)
         folder = self._drafts.folder if is_bundled(game) else game.parent
         name = fresh_name(stem, folder, {Path(path).stem for path in taken})
-        return {"path": self._drafts.spelled(folder / f"{name}.rk"), "text": template.replace("{}", name, 1), "version": ""}
+        return {
+            "path": self._drafts.spelled(folder / f"{name}.rk"),
+            "text": template.replace("{}", name, 1),
+            "version": "",
+        }
 
     def open(self, path: str) -> Json:
         location = self._drafts.location(path)

@@ -28,7 +28,11 @@ class GridCommands:
         is_ours = sheet is not None and sheet.is_relative_to(self._drafts.folder)
         words = {name: rules.called(name) for name in (grid.name, *grid.columns, *grid.rows)}
         rows = [{"name": name, "cells": list(map(asdict, cells))} for name, cells in grid.rows.items()]
-        return asdict(grid) | {"rows": rows, "words": words, "sheet": self._drafts.spelled(sheet) if sheet and is_ours else None}
+        return asdict(grid) | {
+            "rows": rows,
+            "words": words,
+            "sheet": self._drafts.spelled(sheet) if sheet and is_ours else None,
+        }
 
     def set_cell(self, path: str, text: str, table: str, row: str, column: str, value: str) -> Json:
         with self._drafts.analysing(path, text) as file:

@@ -12,7 +12,7 @@ from rulekit.editor.recipes import Question, recipes_for, tried
 from rulekit.editor.symbols import Symbol
 from rulekit.editor.text import Edit, applied, block_end
 from rulekit.errors import RulekitError
-from rulekit.i18n import N_, _, pgettext
+from rulekit.i18n import N_, _
 from rulekit.language import syntax as s
 from rulekit.language.syntax.phrases import Phrases, quoted
 from rulekit.language.syntax.written import LANGUAGE, Remove, Replace, ReplaceLet

@@ -30,7 +30,8 @@ class MapCommands:
         terrains = painter.terrains
         chosen = next((it for it in terrains if it.name == layer), terrains[0] if terrains and not layer else None)
         names = [name for it in terrains for name in (it.name.rpartition(".")[2], *it.values)]
-        names += [name for it in painter.units for trait in it.traits for name in (it.name, trait.name, *(trait.values or ()))]
+        names += [it.name for it in painter.units]
+        names += [name for it in painter.units for trait in it.traits for name in (trait.name, *(trait.values or ()))]
         return {
             "svg": _picture(painter, tableau, chosen),
             "terrains": [{"name": it.name, "values": it.values, "texts": _texts(it, painter)} for it in terrains],
@@ -81,7 +82,11 @@ def _picture(painter: Painter, tableau: Tableau, terrain: Terrain | None) -> str
     body += drawing.rings(sorted(starts - counters))
     if terrain and terrain.name.rpartition(".")[2] not in names_read(rules, rules.of(s.Look)):
         for (x, y), entry in zip(drawing.points, terrain.entries, strict=False):
-            body += text(rules.called(entry), x, y + drawing.unit * 0.3, drawing.unit * 0.24, INK, room=drawing.unit * 0.9)
+            body += text(
+                rules.called(entry), x, y + drawing.unit * 0.3, drawing.unit * 0.24, INK, room=drawing.unit * 0.9
+            )
     for cell, name in enumerate(board.names):
-        body += tag("path", d=drawing.outline([cell]), fill="transparent", data_cell=name, role="button", aria_label=name)
+        body += tag(
+            "path", d=drawing.outline([cell]), fill="transparent", data_cell=name, role="button", aria_label=name
+        )
     return picture(drawing.box(body).padded(6, 6).on(rx=8, fill=PAPER), _("The board"), role="group")

@@ -3,25 +3,25 @@
 import threading
 from collections.abc import Callable
 from contextvars import copy_context
-from typing import TYPE_CHECKING, Any
-
-from attrs import evolve
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rulekit.errors import RulekitError
-from rulekit.files import shown_path, unsaved
+from rulekit.files import unsaved
 from rulekit.i18n import _
 from rulekit.language import Variant
 from rulekit.play import Game, load
-from rulekit.web.agents import agent_names
 from rulekit.web.authoring.drafts import Drafts
 from rulekit.web.comparison import baseline
 from rulekit.web.protocol import BadRequest, Json
+from rulekit.web.setup import agent_names
 from rulekit.web.workbench import Workbench
 
 if TYPE_CHECKING:
     from rulekit.lab import Results
 
 COMMANDS = ("compare", "simulate", "balance", "tournament", "solve")
+_SITUATIONS = 24  # that are listed of a solved game with secrets
 _GAMES = range(2, 10_000_001)
 
 
@@ -49,6 +49,12 @@ class StudyCommands:
             self.study = Study(command, loaded, agents, games)
         return self.study.state()
 
+    def players(self, path: str, text: str, of_table: bool) -> Json:
+        named, texts = (self._on_the_table(), {}) if of_table else self._in_the_file(path, text)
+        with unsaved(texts):
+            names = agent_names(load(list(named.values())[-1], engine="interpreter"))
+        return {"agents": [name for name in names if name != "default"]}
+
     def _on_the_table(self) -> dict[str, Variant]:
         with self._bench.working():
             self._bench.notice_files()
@@ -60,7 +66,7 @@ class StudyCommands:
         except RulekitError:
             return {game.name: game.variant}
 
-    def _in_the_file(self, path: str, text: str) -> tuple[dict[str, Variant], dict[Any, str]]:
+    def _in_the_file(self, path: str, text: str) -> tuple[dict[str, Variant], dict[Path, str]]:
         """The game without the file, unless that is the same, and then with it."""
         with self._drafts.analysing(path, text) as file:
             if errors := [it for it in file.diagnostics if it.severity == "error"]:
@@ -126,7 +132,9 @@ class Study:
 
         run = getattr(lab, self.command)
         subject = self.games if self.command in ("compare", "tournament") else next(iter(self.games.values()))
-        self._results = run(subject, agents or None, count, progress=note, on_training=note_training, cancel=self.cancel)
+        self._results = run(
+            subject, agents or None, count, progress=note, on_training=note_training, cancel=self.cancel
+        )
 
     def _solve(self) -> None:
         from rulekit.agents.solving.answers import answer
@@ -140,7 +148,7 @@ class Study:
 
         solved = []
         for name, game in self.games.items():
-            solved.append(answers := answer(solve(game, progress=hear), progress=hear))
+            solved.append(answers := answer(solve(game, progress=hear), rows=_SITUATIONS, progress=hear))
             sentences = [solution.verdict(answers), *([solution.change(solved[0], answers)] if solved[1:] else [])]
             working = "\n".join(list(solution.solution_lines(answers))[1:])
             self._solved.insert(0, {"title": name, "sentences": sentences, "more": [], "working": working})

@@ -11,7 +11,6 @@ from rulekit.errors import RulekitError
 from rulekit.i18n import _
 from rulekit.language import syntax as s
 from rulekit.language.syntax.roles import stretches
-from rulekit.web.agents import agent_names_in
 from rulekit.web.authoring.drafts import Drafts, characters, is_sheet, units
 from rulekit.web.protocol import Json
 
@@ -21,7 +20,7 @@ class TextCommands:
         self._drafts = drafts
 
     def colours(self, text: str) -> Json:
-        """Each stretch as the gap before it, its length and its role. This is quick, so it does not wait for a check."""
+        """Each stretch as the gap before it, its length and its role. It need not wait for a check."""
         lines = Lines(text)
         found = []
         done = 0
@@ -47,7 +46,6 @@ class TextCommands:
                 "has_tables": is_sheet(path) or bool(rules and any(it.columns for it in rules.of(s.Table))),
                 "has_map": bool(rules and rules.maps),
                 "can_be_painted": not is_sheet(path) and can_be_painted(analysis.file),
-                "agents": agent_names_in(rules) if rules else [],
             }
 
     def complete(self, path: str, text: str, offset: int, eagerly: bool) -> Json:
@@ -61,7 +59,9 @@ class TextCommands:
     def hover(self, path: str, text: str, offset: int) -> Json | None:
         location = self._drafts.opened(path, text)
         found = None if is_sheet(path) else self._drafts.service.hover(location, characters(text, offset))
-        return found and {**asdict(found), "start": units(text, found.start), "end": units(text, found.end)}
+        if found is None:
+            return None
+        return {**asdict(found), "start": units(text, found.start), "end": units(text, found.end)}
 
     def tidy(self, path: str, text: str) -> Json:
         with self._drafts.analysing(path, text) as analysis:

@@ -1,0 +1,115 @@
+// The third pane: the lab's questions, and its answer to the latest.
+
+import { $, button, fill, make, openSheet, options, whenChanged } from "../dom.js";
+import { _ } from "../words.js";
+import { act, send, worded } from "./api.js";
+import * as doc from "./document.js";
+
+const POLL_MS = 400;
+let state = {};
+let studied = null; // the text that the verdict is about, if it is about a file and was asked for on this page
+
+const ofTable = () => $("#subject").value === "table";
+
+function questions() {
+  const isChange = ofTable() || (["rule", "map"].includes(doc.facts.kind) && !doc.facts.is_blank);
+  return [
+    isChange && ["compare", _("What does it change?"), _("Plays the game with and without it, many times.")],
+    ["simulate", _("How does the game play?"), _("Who wins, how long it takes, and how it ends.")],
+    ["balance", _("Is anything too strong?"), _("Weighs each card, unit or kind of move.")],
+    ["tournament", _("Which player is best?"), _("A round robin of computer players and strategies.")],
+    ["solve", _("What if all play perfectly?"), _("An exact answer, for a small game.")],
+  ].filter(Boolean);
+}
+
+async function start(command) {
+  const entrants = [...document.querySelectorAll("#entrants :checked")].map((box) => box.value);
+  const agents = command === "tournament" ? entrants : [$("#agent").value].filter(Boolean);
+  const games = $("#games").value === "" ? null : Math.trunc($("#games").valueAsNumber);
+  const asked = doc.draft();
+  const answer = await act("study.start", { ...asked, command, of_table: ofTable(), agents, games });
+  if (!answer) return;
+  studied = ofTable() ? undefined : asked.text;
+  show(answer);
+  $("#outcome").scrollIntoView({ block: "nearest" });
+}
+
+async function play() {
+  const isSaved = (!doc.isTouched() && !doc.current().isNew) || (await doc.save());
+  if (isSaved && (await act("file.play", { path: doc.current().path }))) location.href = "/";
+}
+
+function drawQuestions() {
+  const entries = questions().map(([command, question, about], n) => {
+    const made = button("", () => start(command), n === 0 ? "study primary" : "study");
+    made.append(make("b", {}, question), make("small", {}, about));
+    made.dataset.command = command;
+    made.disabled = Boolean(state.running);
+    return made;
+  });
+  const isPlayable = !(doc.facts.kind === "rule" && doc.facts.is_blank);
+  fill("#studies", entries, isPlayable && button(_("Save it, and play it yourself"), play, "link"));
+}
+
+async function drawPlayers() {
+  if (!$("#study-options").open) return;
+  const { agents = [] } = await send("study.players", { ...doc.draft(), of_table: ofTable() });
+  whenChanged("agents", agents, () => {
+    const entries = agents.map((value) => ({ value, text: value }));
+    fill("#agent", options([{ value: "", text: _("The game’s usual one") }, ...entries], $("#agent").value));
+    fill("#entrants", make("legend", {}, _("For a tournament, if not the usual players")),
+      agents.map((value) => make("label", {}, make("input", { type: "checkbox", value }), " ", value)));
+  });
+}
+
+function drawPart({ title, sentences, more, working }) {
+  return make("div", { className: "finding" },
+    make("b", {}, title),
+    sentences.map((sentence) => make("p", {}, worded(sentence))),
+    (more.length || working) && make("details", {},
+      make("summary", {}, _("More about it")),
+      more.map((sentence) => make("p", {}, worded(sentence))),
+      working && make("pre", {}, working)));
+}
+
+function drawOutcome({ running, news, share, subject, verdict = [], cautions = [], has_report: hasReport, fault, doubt }) {
+  if (running) {
+    return fill("#outcome",
+      make("p", {}, news),
+      make("progress", share === null ? {} : { value: share }),
+      button(_("Stop"), () => act("study.stop")));
+  }
+  const report = () => openSheet(subject, make("iframe", { src: "/write/report", title: subject }));
+  fill("#outcome",
+    fault && make("div", { className: "note bad" }, worded(fault)),
+    verdict.length && doubt && make("div", { className: "note warning" }, doubt),
+    make("div", { className: doubt ? "stale" : "" },
+      verdict.map(drawPart),
+      cautions.map((caution) => make("div", { className: "note warning" }, worded(caution)))),
+    hasReport && button(_("Open the whole report"), report));
+}
+
+function show(next = state) {
+  const wasRunning = state.running;
+  state = next;
+  let doubt = "";
+  if (studied === null) doubt = _("This is an earlier verdict, and the rules may have changed since.");
+  else if (studied !== undefined && studied !== doc.editor.text) doubt = _("The text has changed since this verdict.");
+  whenChanged("outcome", { ...state, doubt }, drawOutcome);
+  whenChanged("questions", [state.running, doc.facts.kind, doc.facts.is_blank, ofTable()], drawQuestions);
+  document.body.classList.toggle("studied", Boolean(state.command));
+  if (wasRunning && !state.running) $("#outcome").scrollIntoView({ block: "start", behavior: "smooth" });
+}
+
+async function poll() {
+  const answer = await send("study.state");
+  if (!answer.error) show(answer);
+}
+
+setInterval(() => state.running && poll(), POLL_MS);
+poll();
+doc.on("text", show);
+doc.on("checked", show);
+doc.on("checked", drawPlayers);
+$("#study-options").ontoggle = drawPlayers;
+$("#subject").onchange = () => (show(), drawPlayers());
