@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark vscode codemirror clean
+.PHONY: demo test test-newest lint benchmark vscode codemirror clean
 
 demo: .venv/run
 	$(BIN)/rulekit compare kaisen kaisen+torpedo-limit:torpedoes=12 kaisen+./docs/my-rule.rk
@@ -10,10 +10,17 @@ demo: .venv/run
 test: .venv/test
 	$(BIN)/python -m pytest -n auto
 
+test-newest:
+	$(PYTHON) -m venv build/newest
+	build/newest/bin/python -m pip install --quiet --editable ".[test]"
+	build/newest/bin/python -m pytest -n auto tests/test_platforms.py tests/web/test_server.py tests/cli \
+	  tests/language/test_translation.py tests/editor/test_server.py
+
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 benchmark: .venv/benchmark
 	$(BIN)/python benchmarks/speed.py

@@ -1,6 +1,7 @@
 """What the server sends, and what it refuses."""
 
 import json
+import os
 import time
 
 import pytest
@@ -124,6 +125,7 @@ def test_a_click_from_an_earlier_turn_is_dropped(api):
         ("./mapper.rk", [], {}),
     ],
 )
+@pytest.mark.skipif(os.name != "posix", reason="on Windows, a link needs a privilege")
 def test_files_outside_the_folder_are_not_read(api, folder, game, rules, params):
     (folder.parent / "spoiler.rk").write_text(SPOILER.format("spoiler", "OUTSIDE-TEXT"))
     (folder.parent / "spoiler.tbsmap").write_text("OUTSIDE-TEXT")

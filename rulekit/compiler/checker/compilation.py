@@ -149,8 +149,8 @@ class Script:
 
     def fixed(self, expr: syntax.Expr, me: int) -> tuple[Type, int]:
         """The type and the value of an expression that is the same throughout the game. Any other is a fault."""
-        with self._compilation._checking():
-            value = self._for(me).value(expr)
+        with self._compilation.checking():
+            value = self.scope_for(me).value(expr)
             raw = self.env.constants.value(value.node, expr.span)
         return value.type, raw
 
