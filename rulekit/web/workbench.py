@@ -3,7 +3,7 @@
 import secrets
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,7 @@ class Workbench:
         self.invitations = invitations
         self.kept = ""  # what came of saving a game with guests, once it was over
         self.comparison: ComparisonRun | None = None
+        self.on_close: list[Callable[[], None]] = []  # for other pages that work in the background
         self.stamp = ""  # changes whenever the page should
         self.epoch = 0  # counts the times that play has gone back or begun again
         self._curtain = False
@@ -81,6 +82,8 @@ class Workbench:
 
     def close(self) -> None:
         self._closed.set()
+        for wind_up in self.on_close:
+            wind_up()
         self._stop_training(wait=True)
         if self.comparison:
             self.comparison.cancel.set()

@@ -34,7 +34,7 @@ class ExtraTurn(Recipe):
     def questions(self) -> list[Question]:
         causes = sorted(self._turns, key=lambda cause: isinstance(cause, s.Action))
         return [
-            Question("cause", _("After"), tuple(self.game.option(cause, usual=1) for cause in causes)),
+            Question("cause", _("After what"), tuple(self.game.option(cause, usual=1) for cause in causes)),
             Question("most", _("The most extra turns in a row"), numbers=range(1, _MOST_IN_A_ROW + 1)),
         ]
 

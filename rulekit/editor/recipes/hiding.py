@@ -22,7 +22,7 @@ class Hiding(Recipe):
         hearers = [Option("nobody", _("Nobody"), note)]
         if self.game.program.seats > 1:
             hearers.append(Option("me", _("Only the seat whose go it is"), note))
-        return [Question("report", _("Report"), reports), Question("hearers", _("Who hears it"), tuple(hearers))]
+        return [Question("report", _("Which report"), reports), Question("hearers", _("Who hears it"), tuple(hearers))]
 
     def write(self, answers: Mapping[str, str]) -> Written:
         report, hearers = answers["report"], answers["hearers"]

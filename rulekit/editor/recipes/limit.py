@@ -18,10 +18,10 @@ class Limit(Recipe):
         game = self.game
         actions = [action for name, action in game.actions.items() if action.during and not game.is_last_resort(name)]
         actions.sort(key=lambda action: -game.uses[action.path])
-        options = (game.option(it, usual=max(1, round(game.uses_by_a_seat(it.path) / 2))) for it in actions)
+        options = (game.option(it, usual=max(1, round(game.uses_by_a_seat(it.path) / 3))) for it in actions)
         times = _("Times for each seat, in a round") if game.has_rounds else _("Times for each seat, in a game")
         return [
-            Question("action", _("Action"), tuple(options)),
+            Question("action", _("Which action"), tuple(options)),
             Question("times", times, numbers=range(LARGEST_ANSWER + 1)),
         ]
 

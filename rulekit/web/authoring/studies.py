@@ -11,10 +11,10 @@ from rulekit.files import unsaved
 from rulekit.i18n import _
 from rulekit.language import Variant
 from rulekit.play import Game, load
+from rulekit.web.agents import agent_names
 from rulekit.web.authoring.drafts import Drafts
 from rulekit.web.comparison import baseline
 from rulekit.web.protocol import BadRequest, Json
-from rulekit.web.setup import agent_names
 from rulekit.web.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class StudyCommands:
         self._drafts = drafts
         self._bench = workbench
         self.study: Study | None = None
+        workbench.on_close.append(self._wind_up)
 
     def start(self, path: str, text: str, command: str, of_table: bool, agents: list[str], games: int | None) -> Json:
         if command not in COMMANDS:
@@ -88,6 +89,11 @@ class StudyCommands:
     def stop(self) -> None:
         if self.study:
             self.study.cancel.set()
+
+    def _wind_up(self) -> None:
+        self.stop()
+        if self.study:
+            self.study.thread.join(5)
 
 
 class _Stopped(Exception):

@@ -12,10 +12,16 @@ import { chosenGame, shelf, showPane, showView, view } from "./panes.js";
 
 const FOLLOW_MS = 1500;
 
+// A new file will be saved under the name in its header.
+function titleOf({ path, text, isNew }) {
+  const name = isNew && text.match(/^\s*(?:rule|map|game|library) +([^\s"「]+)/)?.[1];
+  return name ? path.replace(/[^/]*$/, () => `${name}.rk`) : path;
+}
+
 function drawFiles() {
   const drafts = doc.unsaved();
   const paths = new Set([doc.current().path, ...Object.keys(drafts), ...shelf.files.map((file) => file.path)]);
-  const entries = [...paths].sort().map((path) => ({ value: path, text: path in drafts ? `${path} •` : path }));
+  const entries = [...paths].sort().map((path) => ({ value: path, text: path in drafts ? `${titleOf(drafts[path])} •` : path }));
   fill("#files", options(entries, doc.current().path));
   const isSaved = !doc.isTouched() && !doc.current().isNew;
   $("#saved").textContent = isSaved ? _("Saved") : doc.isTouched() ? _("Not saved yet") : "";
