@@ -31,7 +31,10 @@ class Winning(Recipe):
         for name, (_measure, sentence) in self._measures.items() if game.program.seats > 1 else ():
             results.append(Option(f"most {name}", _("The most: {thing}").format(thing=game.called(name)), sentence))
             results.append(Option(f"least {name}", _("The least: {thing}").format(thing=game.called(name)), sentence))
-        return [Question("ending", _("Which ending"), tuple(endings)), Question("result", _("Who wins"), tuple(results))]
+        return [
+            Question("ending", _("Which ending"), tuple(endings)),
+            Question("result", _("Who wins"), tuple(results)),
+        ]
 
     @cached_property
     def _endings(self) -> list[s.Ending]:
