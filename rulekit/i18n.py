@@ -4,12 +4,13 @@ A sentence is marked where it is used, as `_("Seat {seat} wins.").format(seat=2)
 files `locale/LANGUAGE/*.po`. What a game's author wrote is translated beside the game: see `language/translation/`.
 """
 
+import difflib
 import gettext
 import io
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from rulekit.errors import fault
 
 ENGLISH = "en"
 LOCALE = Path(__file__).parent / "locale"
+_MOST_NAMED = 24
 _SETTING = "RULEKIT_LANG"  # in the environment, so that worker processes speak as their parent does
 _TAG = re.compile(r"([A-Za-z]{2,3})(?:[-_.@].*)?")  # ja, ja-JP, ja_JP.UTF-8
 
@@ -107,3 +109,12 @@ def listed(items: Sequence[str], *, either: bool = False) -> str:
 def paragraph(sentences: Sequence[str]) -> str:
     """Sentences one after another. Japanese leaves no space after its full stop."""
     return re.sub(r"(?<=[。！？]) ", "", " ".join(filter(None, sentences)))
+
+
+def suggested(word: str, known: Iterable[str], listing: str = "") -> str:
+    """For a player: the nearest known word, or failing that the `listing`, with all of them as its `{names}`."""
+    folded = {name.casefold(): name for name in known}
+    if nearest := difflib.get_close_matches(word.casefold()[:100], folded, n=1):
+        return _("Did you mean `{name}`?").format(name=folded[nearest[0]])
+    names = list(folded.values())
+    return listing.format(names=", ".join(names[:_MOST_NAMED] + ["…"] * (len(names) > _MOST_NAMED))) if names else ""

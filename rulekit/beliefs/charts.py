@@ -6,7 +6,8 @@ from typing import overload
 from attrs import field, frozen
 
 from rulekit.errors import RulekitError
-from rulekit.source import printable, suggest
+from rulekit.i18n import _, ngettext, paragraph, suggested
+from rulekit.source import printable
 
 
 @frozen
@@ -65,8 +66,8 @@ class Chart:
         found = [piece for piece in self.pieces if piece.name == name]
         if found := found or [piece for piece in self.pieces if piece.name.casefold() == name.casefold()]:
             return found
-        hint = suggest(name, (piece.name for piece in self.pieces), "It has") or "It is empty."
-        raise RulekitError(printable(f"The chart has no piece `{name[:80]}`. {hint}"))
+        hint = suggested(name, (piece.name for piece in self.pieces), _("It has {names}.")) or _("It is empty.")
+        raise RulekitError(printable(paragraph([_("The chart has no piece `{name}`.").format(name=name[:80]), hint])))
 
     @property
     def hidden(self) -> list[Whereabouts]:
@@ -76,8 +77,14 @@ class Chart:
     @property
     def summary(self) -> str:
         if self.exact:
-            return f"Exact: {self.worlds:,} hidden {'history fits' if self.worlds == 1 else 'histories fit'} the log."
-        return f"An estimate from {self.worlds:,} sampled worlds. A place that is not shown may still be possible."
+            words = ngettext(
+                "Exact: {count} hidden history fits the log.",
+                "Exact: {count} hidden histories fit the log.",
+                self.worlds,
+            )
+        else:
+            words = _("An estimate from {count} sampled worlds. A place that is not shown may still be possible.")
+        return words.format(count=f"{self.worlds:,}")
 
     def __repr__(self) -> str:
         return f"<Chart for seat {self.seat}, {'exact' if self.exact else 'estimated'}, of {self.worlds:,} worlds>"

@@ -13,6 +13,7 @@ from rulekit.beliefs.replay.filtering import stir
 from rulekit.beliefs.replay.structs import Filter
 from rulekit.beliefs.worlds import LARGEST_POPULATION, filter_of, find_worlds
 from rulekit.errors import RulekitError
+from rulekit.i18n import _
 from rulekit.kernels.memory import Reals, Words
 from rulekit.kernels.rules import member_of
 from rulekit.play import View
@@ -40,9 +41,14 @@ def deduce(view: View, *, samples: int = USUAL_SAMPLES, seed: int = 0, exact: bo
         raise RulekitError("Too many worlds would have to be tried for an exact chart. Ask for an estimate.")
     counted = tally or _sampled(sheet, samples, seed)
     if not counted.worlds:
-        problem = "No world fits" if tally else "The search found no world that fits"
-        reason = "Was the position edited?" if tally else "Another seed may find one."
-        raise RulekitError(f"{problem} what seat {view.seat} has seen, so there is no chart. {reason}")
+        if tally:
+            problem = _("No world fits what seat {seat} has seen, so there is no chart. Was the position edited?")
+        else:
+            problem = _(
+                "The search found no world that fits what seat {seat} has seen, so there is no chart. "
+                "Another seed may find one."
+            )
+        raise RulekitError(problem.format(seat=view.seat))
     return sheet.read(counted, exact=tally is not None)
 
 

@@ -9,8 +9,9 @@ import typer
 from rich.cells import cell_len
 
 from rulekit.cli.warnings import print_diagnostics
-from rulekit.errors import RulekitError, fault
-from rulekit.source import Diagnostic, counted, printable
+from rulekit.errors import fault
+from rulekit.i18n import _, ngettext
+from rulekit.source import Diagnostic, printable
 
 if TYPE_CHECKING:
     from rulekit.beliefs.charts import Chart, Whereabouts
@@ -41,54 +42,43 @@ def replay(
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Only check it.")] = False,
 ) -> None:
     """Check a saved game against the rules, and step through it."""
-    from rulekit.play import State
+    from rulekit.play.words import variant_called
 
     if trace and seat is not None:
         raise typer.BadParameter(
             "a trace tells every secret, so it cannot be limited to one seat.", param_hint="--trace"
         )
     record, game = _opened(path, variant, move)
-    if record.seat is not None:
-        if trace:
-            raise typer.BadParameter("a game on paper has no trace, as its secrets are unknown.", param_hint="--trace")
-        return _replay_notes(path, record, record.view(seat, game), boards=boards, step=step, quiet=quiet)
-    state = record.replay(game, seed=0)
+    is_on_paper = record.seat is not None
+    if trace and is_on_paper:
+        raise typer.BadParameter("a game on paper has no trace, as its secrets are unknown.", param_hint="--trace")
+    end = record.view(seat, game) if is_on_paper or seat is not None else record.replay(game, seed=0)
     _warn_of_other_rules(record, game)
-    log = None if seat is None else state.view(seat).log
-    shown = () if quiet else state.history
-    for played in shown:
-        if log is None:
-            _say([_told(played.number, played, played.chance)])
-        else:
-            _say([_told(played.number, log[played.number], chance=())])
-        if trace:
-            _say(f"      {line}" for line in played.trace())
-        if boards or step or played is state.last:
-            _say(["", *str(State(played) if seat is None else State(played).view(seat)).split("\n"), ""])
-        if step and played is not state.last and not go_on():
-            break
-    _conclude(path, record, state, "all legal")
-
-
-def _replay_notes(path: str, record: "Record", view: "View", *, boards: bool, step: bool, quiet: bool) -> None:
-    from rulekit.play import View
-
-    _warn_of_other_rules(record, view.game)
-    for number, entry in enumerate(() if quiet else view.log):
-        is_last = number == len(view.log) - 1
-        _say([_told(number, entry, chance=())])
+    for number, (entry, position) in enumerate(() if quiet else _course(end)):
+        is_last = number == len(record.moves)
+        _say(_told(number, entry, game, trace=trace))
         if boards or step or is_last:
-            _say(["", *str(View(view.game, view.seat, view.log[: number + 1])).split("\n"), ""])
+            _say(["", *str(position).split("\n"), ""])
         if step and not is_last and not go_on():
             break
-    _conclude(path, record, view, "which can all be true")
-
-
-def _conclude(path: str, record: "Record", end: "State | View", verdict: str) -> None:
+    facts = {"moves": _moves(len(record.moves)), "standing": _standing(end)}
     if record.result_differs(end):
-        said = _result(record.winners or ())
-        raise fault(f"`{path}` says that {said}, but after its {_moves(len(record.moves))} {_standing(end)}.")
-    _say([f"{end.game.name}: {_moves(len(record.moves))}, {verdict}, and {_standing(end)}."])
+        problem = _("`{path}` says that {result}, but after its {moves} {standing}.")
+        raise fault(problem.format(path=path, result=_result(record.winners or ()), **facts))
+    if is_on_paper:
+        verdict = _("{variant}: {moves}, which can all be true, and {standing}.")
+    else:
+        verdict = _("{variant}: {moves}, all legal, and {standing}.")
+    _say([verdict.format(variant=variant_called(game), **facts)])
+
+
+def _course(end: "State | View") -> Iterable[tuple["Step | LogEntry", "State | View"]]:
+    """The set-up and each move, with the position that it led to."""
+    from rulekit.play import State, View
+
+    if isinstance(end, State):
+        return ((step, State(step)) for step in end.history)
+    return ((entry, View(end.game, end.seat, end.log[: number + 1])) for number, entry in enumerate(end.log))
 
 
 def deduce(
@@ -109,23 +99,31 @@ def deduce(
 ) -> None:
     """Chart where each hidden piece or card can be, from what one seat has seen."""
     from rulekit import agents
+    from rulekit.play.words import variant_called
 
     record, game = _opened(path, variant, move)
     view = record.view(seat, game)
     _warn_of_other_rules(record, game)
     chart = agents.deduce(view, samples=samples, seed=seed)
-    pieces = [found for name in piece for found in chart.named(name)] if piece else list(chart.pieces)
+    pieces = (
+        [found for name in piece for found in chart.named(game.notation.in_own_names(name))]
+        if piece
+        else list(chart.pieces)
+    )
     if as_json:
         rows = [{"owner": p.owner, "name": p.name, "cells": dict(p.cells), "zones": dict(p.zones)} for p in pieces]
         facts = {"seat": chart.seat, "moves": len(record.moves), "exact": chart.exact, "worlds": chart.worlds}
         print(json.dumps({**facts, "pieces": rows}, indent=2))
         return
-    _say([f"What seat {chart.seat} knows of {game.name} after {_moves(len(record.moves))}.", chart.summary])
+    heading = _("What seat {seat} knows of {variant} after {moves}.")
+    _say(
+        [heading.format(seat=chart.seat, variant=variant_called(game), moves=_moves(len(record.moves))), chart.summary]
+    )
     shown = pieces if piece else _worth_showing(chart, game)
     _draw_cells([p for p in shown if not p.zones], game, table)
-    _say(_zone_lines([p for p in shown if p.zones]))
+    _say(_zone_lines([p for p in shown if p.zones], game))
     if not shown:
-        _say(["", "No piece's place is in doubt."])
+        _say(["", _("No piece's place is in doubt.")])
 
 
 def _opened(path: str, variant: str | None, move: int | None) -> tuple["Record", "Game"]:
@@ -136,7 +134,8 @@ def _opened(path: str, variant: str | None, move: int | None) -> tuple["Record",
 
     record = Record.read(path)
     if move is not None and move > len(record.moves):
-        raise RulekitError(f"error: There is no move {move}: `{path}` has {_moves(len(record.moves))}.")
+        problem = _("There is no move {number}: `{path}` has {moves}.")
+        raise fault(problem.format(number=move, path=path, moves=_moves(len(record.moves))))
     if move is not None and move < len(record.moves):
         record = evolve(record, moves=record.moves[:move], winners=None)
     game = load(variant) if variant else record.game()
@@ -146,33 +145,45 @@ def _opened(path: str, variant: str | None, move: int | None) -> tuple["Record",
 
 def _warn_of_other_rules(record: "Record", game: "Game") -> None:
     if record.rules_differ(game):
-        print(Diagnostic("The rules are not those that the game was saved under.", severity="warning"), file=sys.stderr)
+        print(
+            Diagnostic(_("The rules are not those that the game was saved under."), severity="warning"), file=sys.stderr
+        )
 
 
-def _told(number: int, step: "Step | LogEntry", chance: tuple[str, ...]) -> str:
-    notes = [f"chance: {', '.join(chance)}"] if chance else []
-    notes += [", ".join(map(str, step.reports))] if step.reports else []
-    what = "set-up" if step.move is None else f"seat {step.seat}: {step.move}"
-    return f"{number:>4}. {what}" + (f"  ({'; '.join(notes)})" if notes else "")
+def _told(number: int, step: "Step | LogEntry", game: "Game", *, trace: bool) -> Iterator[str]:
+    """A seat's log has no chance and no trace."""
+    from rulekit.play import Step
+    from rulekit.play.words import typeable
+
+    chance = ", ".join(step.chance) if isinstance(step, Step) else ""
+    notes = [_("chance: {outcomes}").format(outcomes=typeable(game.rules, chance))] if chance else []
+    notes += [", ".join(typeable(game.rules, report) for report in step.reports)] if step.reports else []
+    move = _("seat {seat}: {move}").format(seat=step.seat, move=typeable(game.rules, step.move))
+    what = _("set-up") if step.move is None else move
+    yield f"{number:>4}. {what}" + (f"  ({'; '.join(notes)})" if notes else "")
+    if trace and isinstance(step, Step):
+        yield from (f"      {line}" for line in step.trace())
 
 
 def go_on() -> bool:
-    print("Enter for the next move, q to stop: ", end="", file=sys.stderr, flush=True)
+    print(_("Enter for the next move, q to stop:"), end=" ", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().casefold() not in ("q", "quit")
 
 
 def _moves(count: int) -> str:
-    return counted(count, "move")
+    return ngettext("{count} move", "{count} moves", count).format(count=f"{count:,}")
 
 
 def _result(winners: tuple[int, ...]) -> str:
-    if len(winners) > 1:
-        return f"seats {', '.join(map(str, winners))} win"
-    return f"seat {winners[0]} wins" if winners else "nobody wins"
+    if not winners:
+        return _("nobody wins")
+    return ngettext("seat {seats} wins", "seats {seats} win", len(winners)).format(seats=", ".join(map(str, winners)))
 
 
 def _standing(state: "State | View") -> str:
-    return f"{_result(state.winners)} ({state.ending.name})" if state.ending else f"seat {state.player} is to move"
+    if state.ending:
+        return f"{_result(state.winners)} ({state.game.rules.called(state.ending.name)})"
+    return _("seat {seat} is to move").format(seat=state.player)
 
 
 def _worth_showing(chart: "Chart", game: "Game") -> list["Whereabouts"]:
@@ -187,24 +198,29 @@ def _worth_showing(chart: "Chart", game: "Game") -> list["Whereabouts"]:
 def _draw_cells(pieces: list["Whereabouts"], game: "Game", as_table: bool) -> None:
     from rich.console import Console
 
+    from rulekit.play.words import place_called
     from rulekit.present.table.text import heat_map_in_colour
 
     for piece in pieces:
+        title = place_called(game.rules, piece.title)
         if game.program.board and not (as_table or piece.is_known):
-            _say(["", f"{piece.title}:"])
+            _say(["", f"{title}:"])
             Console(highlight=False, soft_wrap=True).print(heat_map_in_colour(game.program.board, piece.cells))
         else:
             likeliest = sorted(piece.cells.items(), key=lambda place: -place[1])
             cells = ", ".join(f"{cell} {_percent(chance)}" for cell, chance in likeliest)
-            _say(["", f"{piece.title}: {cells or 'not on the board'}"])
+            _say(["", f"{title}: " + (cells or _("not on the board"))])
 
 
-def _zone_lines(pieces: list["Whereabouts"]) -> Iterator[str]:
+def _zone_lines(pieces: list["Whereabouts"], game: "Game") -> Iterator[str]:
+    from rulekit.play.words import place_called
+
     if not pieces:
         return
     places = sorted({place for piece in pieces for place in piece.places})
-    rows = [["", *places]]
-    rows += [[piece.title, *(_percent(piece.places.get(place, 0)) for place in places)] for piece in pieces]
+    rows = [["", *(place_called(game.rules, place) for place in places)]]
+    for piece in pieces:
+        rows.append([place_called(game.rules, piece.title), *(_percent(piece.places.get(at, 0)) for at in places)])
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     yield ""
     for title, *cells in rows:

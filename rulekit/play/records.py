@@ -15,6 +15,7 @@ from attrs import evolve, field, frozen
 from rulekit import hooks, toml
 from rulekit.errors import ChanceError, IllegalMove, LoadError, RulekitError, fault
 from rulekit.files import PathLike, read_toml, structure, write_atomically
+from rulekit.i18n import _, paragraph
 from rulekit.language import Variant, parse_variant
 from rulekit.play.game import Game, State, View
 from rulekit.play.saved import saved_game
@@ -187,7 +188,7 @@ class Record:
         if state and isinstance(error, IllegalMove) and (refusal := state.why_not(self.moves[number - 1].move)):
             reason = refusal.reason
             related = [(f"refused by `{refusal.clause}`", refusal.span)] if refusal.span else []
-        failure = self.error_at(game, number, f"cannot be replayed. {reason}", *related)
+        failure = self.error_at(game, number, paragraph([_("cannot be replayed."), reason]), *related)
         failure.state = state
         return failure
 
@@ -195,10 +196,12 @@ class Record:
         self, game: Game, number: int, problem: str, *related: tuple[str, Span], earlier: Sequence[int] = ()
     ) -> ReplayError:
         """An error that points at a move. The problem's first line ends the sentence, and any others are a hint."""
-        what = f"Move {number}, `{' '.join(self.moves[number - 1].move.split())[:80]}`," if number else "The set-up"
         first, *hints = problem.split("\n")
-        hints += ["The rules are not those that the game was saved under."] * self.rules_differ(game)
-        failure = ReplayError(Diagnostic(f"{what} {first}", self._place(number), "\n".join(hints) or None, related))
+        move = " ".join(self.moves[number - 1].move.split())[:80] if number else ""
+        what = _("Move {number}, `{move}`, {problem}") if number else _("The set-up {problem}")
+        message = what.format(number=number, move=move, problem=first)
+        hints += [_("The rules are not those that the game was saved under.")] * self.rules_differ(game)
+        failure = ReplayError(Diagnostic(message, self._place(number), "\n".join(hints) or None, related))
         failure.number = number
         failure.state = None
         failure.earlier = tuple(earlier)

@@ -7,10 +7,12 @@ from attrs import define, evolve, field
 
 from rulekit.engine.machine import Words
 from rulekit.errors import RuleError
+from rulekit.i18n import _, pgettext
 from rulekit.play.notation import Move
 from rulekit.play.position import Reading, Snapshot
 from rulekit.play.runtime import Runtime
 from rulekit.play.tape import load_tape
+from rulekit.play.words import place_called, typeable
 from rulekit.program import abi
 from rulekit.program.model import Named
 from rulekit.source import printable
@@ -30,7 +32,16 @@ class TraceLine:
     def __str__(self) -> str:
         place = f"  ({self.clause.span.source.path}:{self.clause.span.line})" if self.clause else ""
         sentence = f' "{self.clause.sentence}"' if self.clause and self.clause.sentence else ""
-        word = {"change": "", "unasked": "tested before the ask in "}.get(self.kind, f"{self.kind} ")
+        words = {
+            "action": pgettext("in a trace", "action"),
+            "condition": pgettext("in a trace", "condition"),
+            "step": pgettext("in a trace", "step"),
+            "ending": pgettext("in a trace", "ending"),
+            "unasked": pgettext("in a trace", "tested before the ask in"),
+            "report": pgettext("in a trace", "report"),
+            "chance": pgettext("in a trace", "chance"),
+        }
+        word = f"{words[self.kind]} " if self.kind in words else ""
         return printable(f"{'  ' * self.depth}{word}{self.text}{sentence}{place}")
 
 
@@ -53,8 +64,10 @@ def trace(
         after = position.readings()
         for old, new in zip(before or after, after, strict=True):
             if old.value and new.value and (old.value.raw, old.value.members) != (new.value.raw, new.value.members):
-                lines.append(TraceLine("change", depth, _change(old, new)))
-        lines.extend(TraceLine("report", depth, str(report)) for report in game.notation.reports(events))
+                lines.append(TraceLine("change", depth, _change(game, old, new)))
+        lines.extend(
+            TraceLine("report", depth, typeable(game.rules, report)) for report in game.notation.reports(events)
+        )
         before = after
 
     def watch(kind: str, clause: Named) -> None:
@@ -122,11 +135,17 @@ def with_running_clauses(
     return RuleError(evolve(diagnostic, related=tuple((f"while `{c.name}` ran", c.span) for c in elsewhere[:3])))
 
 
-def _change(old: Reading, new: Reading) -> str:
+def _change(game: Runtime, old: Reading, new: Reading) -> str:
     assert old.value and new.value
+    rules = game.rules
+    name = place_called(rules, new.name)
     if max(len(old.value.members), len(new.value.members)) <= 3:
-        return f"{new.name}: {old.value} → {new.value}"
-    gained = [str(member) for member in new.value.members if member not in old.value.members]
-    lost = [str(member) for member in old.value.members if member not in new.value.members]
-    parts = [f"{verb} {', '.join(members)}" for verb, members in (("gains", gained), ("loses", lost)) if members]
-    return f"{new.name}: {'; '.join(parts) or 'is reordered'}"
+        return f"{name}: {typeable(rules, old.value)} → {typeable(rules, new.value)}"
+    gained = ", ".join(typeable(rules, member) for member in new.value.members if member not in old.value.members)
+    lost = ", ".join(typeable(rules, member) for member in old.value.members if member not in new.value.members)
+    parts = (
+        verb.format(things=things)
+        for verb, things in ((_("gains {things}"), gained), (_("loses {things}"), lost))
+        if things
+    )
+    return f"{name}: " + ("; ".join(parts) or _("is reordered"))

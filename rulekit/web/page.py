@@ -5,7 +5,7 @@ from functools import lru_cache
 from rulekit.errors import RulekitError
 from rulekit.i18n import _, ngettext
 from rulekit.play import State
-from rulekit.present.table.words import typeable
+from rulekit.play.words import typeable
 from rulekit.web.protocol import Json
 from rulekit.web.setup import setup_json
 from rulekit.web.table import Chair, Table, place_of

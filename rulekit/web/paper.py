@@ -1,5 +1,6 @@
 """The page for a game on paper. Each public method of `PaperCommands` is a command, as in `commands`."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,8 +10,10 @@ from attrs import asdict
 
 from rulekit.errors import IllegalMove, RulekitError
 from rulekit.files import confined
-from rulekit.play import View
+from rulekit.i18n import _
+from rulekit.play import Move, View
 from rulekit.play.records import Record
+from rulekit.play.words import called, typeable, variant_called
 from rulekit.present.table.deduction import chart_subjects, chart_values, places_in_doubt
 from rulekit.present.table.looks import Looks
 from rulekit.present.table.narration import tell
@@ -71,7 +74,8 @@ class PaperDesk:
         gap = companion.gap
         moves = companion.notebook.likely_moves() if gap is None else []
         return {
-            "variant": companion.game.name,
+            "variant": variant_called(companion.game),
+            "words": _words(companion, moves),
             "path": self.path,
             "question": companion.question,
             "pending": companion.pending.move if gap else "",
@@ -87,7 +91,7 @@ class PaperDesk:
         subjects = {f"{it.seat} {it.piece or ''}": it for it in chart_subjects(tableau.looks, view.seat)}
         charts = [{"value": key, "text": subject.title} for key, subject in subjects.items()]
         if not charts and view.game.program.has_secrets:
-            charts = [{"value": _CARDS, "text": "Where the unseen ones may be"}]
+            charts = [{"value": _CARDS, "text": _("Where the unseen ones may be")}]
         chart = next(iter(subjects), "") if self.chart is None else self.chart
         heat = {}
         rows: dict[str, str] = {}
@@ -108,8 +112,18 @@ class PaperDesk:
             "chart": chart,
             "caption": caption,
             "rows": list(rows.items()),
-            "log": [{"who": told.who, "move": told.move, "news": [words for words, _ in told.news]} for told in log],
+            "log": [
+                {"who": told.who, "move": told.move, "news": [words for words, _meaning in told.news]} for told in log
+            ],
         }
+
+
+def _words(companion: "Companion", moves: list[Move]) -> dict[str, str]:
+    """What to show for each name among the choices. The page answers in the game's own names."""
+    options = companion.gap.options if companion.gap else ()
+    texts = [companion.pending.move, *moves, *(it if isinstance(it, str) else " ".join(it) for it in options)]
+    names = {name for text in texts for name in re.findall(r"[^\s{},]+", str(text))}
+    return {name: word for name in sorted(names) if (word := called(companion.game.rules, name)) != name}
 
 
 class PaperCommands:
@@ -118,7 +132,7 @@ class PaperCommands:
 
     def _at(self, turn: int) -> "Companion":
         if self._desk.companion is None or turn != self._desk.turn:
-            raise IllegalMove("The notes have moved on. Look again before you enter that.")
+            raise IllegalMove(_("The notes have moved on. Look again before you enter that."))
         return self._desk.companion
 
     def _take_up(self, companion: "Companion | None", path: str) -> None:
@@ -161,7 +175,8 @@ class PaperCommands:
         self._desk.changed()
 
     def hint(self, turn: int) -> Json:
-        return {"hint": str(self._at(turn).hint())}
+        companion = self._at(turn)
+        return {"hint": typeable(companion.game.rules, companion.hint())}
 
     def chart(self, subject: str) -> None:
         self._desk.chart = subject

@@ -9,6 +9,7 @@ from rulekit.errors import RulekitError
 from rulekit.files import bundled
 from rulekit.i18n import _, paragraph
 from rulekit.play import Move, Refusal, State, View
+from rulekit.play.words import place_called
 from rulekit.present.table.deduction import Subject, chart_subjects, chart_values
 from rulekit.present.table.describing import spot
 from rulekit.present.table.looks import spoken
@@ -83,7 +84,7 @@ class Table:
             "log": self._log(),
             "texts": [{"spot": at, "name": spoken(face.text), "text": face.effect} for at, face in scene.texts.items()],
             "readings": [
-                [looks.typeable(it.name), _("hidden") if it.value is None else looks.typeable(it.value)]
+                [place_called(looks.rules, it.name), _("hidden") if it.value is None else looks.typeable(it.value)]
                 for it in looks.readings
             ],
             "charts": [{"value": key, "text": chart.format(subject=it.title)} for key, it in self._subjects.items()],

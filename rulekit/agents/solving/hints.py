@@ -12,9 +12,9 @@ from rulekit.agents.solving.minimax import Prover
 from rulekit.agents.solving.solution import OpenSolution, Solution
 from rulekit.agents.solving.workspace import USUAL_MEMORY, Unsuited, Workspace
 from rulekit.errors import RulekitError
+from rulekit.i18n import _, ngettext
 from rulekit.kernels.rules import is_certain
 from rulekit.play import Game, Move, State
-from rulekit.source import counted
 
 _SOLVING_CALLS: Final = 10_000_000  # once for a game
 _HINT_CALLS: Final = 2_000_000
@@ -58,8 +58,13 @@ class Adviser:
             return None
         prover.workspace.allow(_HINT_CALLS)
         move = game.notation.move(next(best_codes(prover, state, outlook)))
-        moves = counted(outlook.moves, "move")
-        return Hint(move, f"wins in {moves}" if outlook.winner == state.player else f"loses in {moves} to best play")
+        if outlook.winner == state.player:
+            remark = ngettext("wins in {count} move", "wins in {count} moves", outlook.moves)
+        else:
+            remark = ngettext(
+                "loses in {count} move to best play", "loses in {count} moves to best play", outlook.moves
+            )
+        return Hint(move, remark.format(count=outlook.moves))
 
     def _from_solution(self, state: State) -> Hint | None:
         solution = self._solution
@@ -70,7 +75,8 @@ class Adviser:
                 return None
             with solution.allowing(_SOLVING_CALLS):
                 move = solution.best_move(state)
-                return Hint(move, f"{wording.prospect(solution, solution.rate(state), state.player)} with best play")
+                prospect = wording.prospect(solution, solution.rate(state), state.player)
+                return Hint(move, _("{prospect} with best play").format(prospect=prospect))
         odds = solution.odds(state.view(state.player))
         move = max(odds, key=lambda move: odds[move])
-        return Hint(move, f"best play chooses it {odds[move]:.0%} of the time")
+        return Hint(move, _("best play chooses it {share} of the time").format(share=f"{odds[move]:.0%}"))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from rulekit.agents.solving.solution import EXACT, Rating, Solution
+from rulekit.i18n import _, ngettext
 from rulekit.kernels.rules import is_certain
 from rulekit.language.syntax import Setting
 from rulekit.play import Game
@@ -89,10 +90,17 @@ def prospect(solution: Solution, rating: Rating, seat: int) -> str:
     """What a move does for the seat that makes it, such as "wins in 5 moves"."""
     value = rating.values[seat]
     if _is_sure(solution, rating.values):
-        return ("loses", "draws", "wins")[round(value) + 1] + _in_moves(rating.moves)
+        if rating.moves is None:
+            return (_("loses"), _("draws"), _("wins"))[round(value) + 1]
+        timed = (
+            ngettext("loses in {count} move", "loses in {count} moves", rating.moves),
+            ngettext("draws in {count} move", "draws in {count} moves", rating.moves),
+            ngettext("wins in {count} move", "wins in {count} moves", rating.moves),
+        )
+        return timed[round(value) + 1].format(count=f"{rating.moves:,}")
     if not is_win_or_lose(solution.game):
-        return f"gets {amount(solution, value)}"
-    return f"{'scores' if solution.can_draw else 'wins'} {amount(solution, value)}"
+        return _("gets {amount}").format(amount=amount(solution, value))
+    return (_("scores {share}") if solution.can_draw else _("wins {share}")).format(share=amount(solution, value))
 
 
 def change(baseline: Solution, solution: Solution) -> str:

@@ -8,6 +8,7 @@ from operator import and_, or_
 from attrs import frozen
 
 from rulekit.beliefs.paper.reading import standing_spots
+from rulekit.i18n import _
 from rulekit.kernels.rules import member_of
 from rulekit.play import Game, LogEntry, View
 from rulekit.program.types import SetType
@@ -21,7 +22,7 @@ class Unheard:
 
     def __str__(self) -> str:
         example = ", ".join(f'"{report}"' for report in next(filter(None, self.options)))
-        return f"Say what was announced, as in: reports = [{example}]"
+        return _("Say what was announced, as in: {line}").format(line=f"reports = [{example}]")
 
 
 @frozen
@@ -37,8 +38,11 @@ class Unseen:
     def __str__(self) -> str:
         key = self.place if self.place.isidentifier() else f'"{self.place}"'
         example = ", ".join(f'"{name}"' for name in self.example)
-        what = "all that you saw" if self.is_whole else "what you saw"
-        return f"Say {what} of `{self.place}`, as in: saw = {{ {key} = [{example}] }}"
+        if self.is_whole:
+            advice = _("Say all that you saw of `{place}`, as in: {line}")
+        else:
+            advice = _("Say what you saw of `{place}`, as in: {line}")
+        return advice.format(place=self.place, line=f"saw = {{ {key} = [{example}] }}")
 
 
 Gap = Unheard | Unseen

@@ -14,11 +14,12 @@ from rulekit.beliefs.paper.reading import Pattern, Reader
 from rulekit.beliefs.paper.search import Fit, Search
 from rulekit.beliefs.worlds import play_step
 from rulekit.errors import IllegalMove, RuleError, RulekitError
+from rulekit.i18n import _, ngettext, paragraph
 from rulekit.play import Game, LogEntry, Move, View
 from rulekit.play.records import Played, Record
+from rulekit.play.words import typeable
 from rulekit.program import abi
 from rulekit.program.abi import Entry
-from rulekit.source import counted
 
 USUAL_WORLDS = 32
 _PROBING_WORLDS = 8
@@ -44,7 +45,8 @@ class Contradiction(RulekitError):
 class Notebook:
     def __init__(self, game: Game, seat: int, worlds: int = USUAL_WORLDS) -> None:
         if seat not in range(game.seats):
-            raise RulekitError(f"There is no seat {seat!r}. The seats are 0 to {game.seats - 1}.")
+            problem = _("There is no seat {seat}. The seats are 0 to {last}.")
+            raise RulekitError(problem.format(seat=repr(seat), last=game.seats - 1))
         self.game = game
         self.seat = seat
         self.log: list[LogEntry] = []  # empty until the set-up is noted
@@ -80,7 +82,7 @@ class Notebook:
 
     def undo(self) -> Played:
         if not self.log:
-            raise IllegalMove("There is nothing to take back.")
+            raise IllegalMove(_("There is nothing to take back."))
         self.log.pop()
         self._search.rewind(len(self.log))
         return self._steps.pop().played
@@ -112,13 +114,14 @@ class Notebook:
             return Noted(played, None, None)
         view = self.view
         if view.player is None:
-            raise IllegalMove("The game is over.")
+            raise IllegalMove(_("The game is over."))
         patterns = self._reader.patterns(played.move)
         if view.player == self.seat:
             if patterns[0].seen != -1:
-                raise IllegalMove(f"It is your own move, as you are seat {self.seat}, so write it whole.")
+                problem = _("It is your own move, as you are seat {seat}, so write it whole.")
+                raise IllegalMove(problem.format(seat=self.seat))
             if refusal := view.why_not(played.move):
-                raise IllegalMove(f"It is not legal. {refusal.reason}")
+                raise IllegalMove(paragraph([_("It is not legal."), refusal.reason]))
         return Noted(played, view.player, max(patterns, key=lambda it: self._plausibility(it, view.player)))
 
     def _plausibility(self, pattern: Pattern, mover: int | None) -> tuple[bool, bool]:
@@ -151,8 +154,10 @@ class Notebook:
         entry = evolve(search.last_entry(0), is_unordered=True)
         if step.pattern and str(entry.move) != str(step.pattern.move):
             has_more = str(entry.move).count("?") < str(step.pattern.move).count("?")
-            advice = "Write it whole" if has_more and "?" not in str(entry.move) else f"Write it like `{entry.move}`"
-            raise IllegalMove(f"Seat {self.seat} sees {'more' if has_more else 'less'} of this move. {advice}.")
+            problem = _("Seat {seat} sees more of this move.") if has_more else _("Seat {seat} sees less of this move.")
+            like = _("Write it like `{move}`.").format(move=self._typeable(entry.move))
+            advice = _("Write it whole.") if has_more and "?" not in str(entry.move) else like
+            raise IllegalMove(paragraph([problem.format(seat=self.seat), advice]))
         search.fill_in(entry)
         if all(map(search.fits, search.worlds)):
             return entry
@@ -180,14 +185,17 @@ class Notebook:
 
     def _contradiction(self, step: Noted, *, is_exact: bool) -> Contradiction:
         earlier = conflict(self._reader, [*self._steps, step], is_exact=is_exact)
-        lines = ["It cannot be true." if is_exact else "No way was found in which it could be true."]
+        lines = [_("It cannot be true.") if is_exact else _("No way was found in which it could be true.")]
         if earlier:
-            lines[0] += f" It contradicts {'these together' if earlier[1:] else 'this'}:"
+            lines[0] = paragraph(
+                [lines[0], _("It contradicts these together:") if earlier[1:] else _("It contradicts this:")]
+            )
             lines += [f"  {self._told(number)}" for number in earlier]
         if step.played.reports is not None and (options := self._possible_reports(step)):
-            shown = "; ".join(", ".join(reports) or "nothing" for reports in options[:_MOST_SHOWN])
-            more = f"; and {counted(len(options) - _MOST_SHOWN, 'other')}" if options[_MOST_SHOWN:] else ""
-            lines.append(f"What could have been announced: {shown}{more}.")
+            shown = [self._typeable(", ".join(reports)) or _("nothing") for reports in options[:_MOST_SHOWN]]
+            if more := len(options[_MOST_SHOWN:]):
+                shown.append(ngettext("and {count} other", "and {count} others", more).format(count=f"{more:,}"))
+            lines.append(_("What could have been announced: {options}.").format(options="; ".join(shown)))
         return Contradiction("\n".join(lines), earlier or [])
 
     def _possible_reports(self, step: Noted) -> list[tuple[str, ...]]:
@@ -200,10 +208,17 @@ class Notebook:
 
     def _told(self, number: int) -> str:
         entry = self.log[number]
-        seen = [f"saw {', '.join(things)}" for _, things in self._steps[number].played.saw]
-        news = "; ".join(filter(None, [", ".join(map(str, entry.reports)), *seen]))
-        what = f"move {number}, by seat {entry.seat}: {entry.move}" if number else "the set-up"
+        sights = (self._typeable(", ".join(things)) for _place, things in self._steps[number].played.saw)
+        seen = [_("saw {things}").format(things=things) for things in sights]
+        news = "; ".join(filter(None, [", ".join(map(self._typeable, entry.reports)), *seen]))
+        move = _("move {number}, by seat {seat}: {move}")
+        what = (
+            move.format(number=number, seat=entry.seat, move=self._typeable(entry.move)) if number else _("the set-up")
+        )
         return f"{what} ({news})" if news else what
+
+    def _typeable(self, text: object) -> str:
+        return typeable(self.game.rules, text)
 
 
 def notebook_of(record: Record, game: Game, worlds: int = USUAL_WORLDS) -> Notebook:
@@ -214,7 +229,7 @@ def notebook_of(record: Record, game: Game, worlds: int = USUAL_WORLDS) -> Noteb
         try:
             notebook.add(played)
         except RulekitError as error:
-            problem = "leaves something out" if isinstance(error, Incomplete) else "cannot be followed"
+            problem = _("leaves something out.") if isinstance(error, Incomplete) else _("cannot be followed.")
             earlier = error.earlier if isinstance(error, Contradiction) else []
-            raise record.error_at(game, number, f"{problem}. {error}", earlier=earlier) from None
+            raise record.error_at(game, number, paragraph([problem, str(error)]), earlier=earlier) from None
     return notebook

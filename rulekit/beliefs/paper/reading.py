@@ -9,16 +9,18 @@ from attrs import frozen
 from rulekit.beliefs.log import ALL_SEEN
 from rulekit.beliefs.notes import Alias, Note, Place, Sight
 from rulekit.errors import RulekitError
+from rulekit.i18n import _, paragraph, suggested
 from rulekit.kernels.memory import Words
 from rulekit.kernels.rules import EVENT_INDEX, EVENT_VALUES, member_of
 from rulekit.play import Game, Move
 from rulekit.play.notation import HIDDEN, split_words
 from rulekit.play.position import Snapshot
 from rulekit.play.records import Played
+from rulekit.play.words import typeable
 from rulekit.program import abi
 from rulekit.program.model import Event, Pieces, Program, Variable
 from rulekit.program.types import Scalar, SetType, Type, set_of, words_of
-from rulekit.source import normalised, printable, suggest
+from rulekit.source import normalised, printable
 
 _MOST_READINGS = 256
 _REVEAL = "reveal"
@@ -79,10 +81,10 @@ class Reader:
         index, choices = self.game.notation.choices(text, hidden=True)
         arguments = self.program.actions[index].arguments
         known = [(argument, values) for argument, values in zip(arguments, choices, strict=True) if values]
-        seen = abi.ACTION_MASK + sum(argument.mask << argument.shift for argument, _ in known)
+        seen = abi.ACTION_MASK + sum(argument.mask << argument.shift for argument, _values in known)
         patterns = []
-        for values in islice(product(*(values for _, values in known)), _MOST_READINGS):
-            pairs = [(argument, value) for (argument, _), value in zip(known, values, strict=True)]
+        for values in islice(product(*(values for _argument, values in known)), _MOST_READINGS):
+            pairs = [(argument, value) for (argument, _values), value in zip(known, values, strict=True)]
             if all(argument.low <= value <= argument.high for argument, value in pairs):
                 code = index + sum(argument.encoded(value) for argument, value in pairs)
                 words = iter(argument.type.show(value) for argument, value in pairs)
@@ -92,7 +94,7 @@ class Reader:
                 is_whole = len(known) == len(arguments)
                 patterns.append(Pattern(move, ALL_SEEN if is_whole else seen, frozenset(owners) - {abi.NONE}))
         if not patterns:
-            raise Unreadable(f"`{printable(text[:80])}` is never legal in this game.")
+            raise _unreadable(_("`{text}` is never legal in this game."), text)
         return patterns
 
     def note(self, played: Played, *, is_excused: bool = False) -> tuple[Note, list[int]]:
@@ -121,13 +123,14 @@ class Reader:
             if event.name.casefold() == name.casefold() and (event.kind == _REVEAL) == is_reveal
         }
         if not named:
-            reports = [event.name for event in self._events.values() if event.kind == "report"]
-            hint = suggest(name, reports, "Its announcements are") or "It has none."
-            raise Unreadable(f"This game has no announcement `{printable(text[:80])}`. {hint}")
+            reports = [typeable(self.game.rules, report.name) for report in self.program.reports]
+            hint = suggested(name, reports, _("Its announcements are {names}.")) or _("It has none.")
+            raise _unreadable(_("This game has no announcement `{text}`."), text, hint)
         index, event = next(iter(named.items()))
         if len(arguments) != len(event.types):
             usage = " ".join([*words[: 1 + is_reveal], *(member_of(kind).name.upper() for kind in event.types)])
-            raise Unreadable(f"`{printable(text[:80])}` is not how this announcement is written. Write `{usage}`.")
+            hint = _("Write `{usage}`.").format(usage=typeable(self.game.rules, usage))
+            raise _unreadable(_("`{text}` is not how this announcement is written."), text, hint)
         values = [self._words(kind, word) for kind, word in zip(event.types, arguments, strict=True)]
         return [index, 1, *(word for value in values for word in value)]
 
@@ -170,7 +173,7 @@ class Reader:
         """A seat's own things go without `of seat 0`."""
         names = iter(reading.name for reading in Snapshot(self.game, self.game.start(0).words).readings())
         for variable in self.program.variables:
-            for instance, (_, address) in enumerate(variable.addresses()):
+            for instance, (_keys, address) in enumerate(variable.addresses()):
                 flag = 0 if variable.hidden_flags is None else variable.hidden_flags + instance
                 name = next(names).removesuffix(f" of seat {self.seat}")
                 if not any(variable is pieces.kind for pieces in self.program.pieces):
@@ -187,7 +190,7 @@ class Reader:
         if isinstance(kind, SetType):
             return self._sight_of_members(kind.member, kind.low, kind.size, [spot], things)
         if len(things) != 1:
-            raise Unreadable(f"`{printable(place[:80])}` has one value, and {len(things)} are given.")
+            raise _unreadable(_("`{text}` has one value, and {count} are given."), place, count=len(things))
         value = self._value(kind, things[0]) + spot.origin
         return {"places": Place.of([spot.row]), "place_count": 1, "wanted": Words.of([value]), "wanted_count": 1}
 
@@ -197,11 +200,14 @@ class Reader:
             if pieces.name.casefold() == place.casefold() if place else _names_of(pieces).read(things[0]):
                 return pieces
         if place:
-            hint = suggest(place, [*self.spots, *(pieces.name for pieces in self.program.pieces)], "The places are")
-            raise Unreadable(f"This game has no place `{printable(place[:80])}`. {hint or ''}")
+            places = [*self.spots, *(pieces.name for pieces in self.program.pieces)]
+            hint = suggested(place, places, _("The places are {names}."))
+            raise _unreadable(_("This game has no place `{text}`."), place, hint)
         names = [name for pieces in self.program.pieces for name in _names_of(pieces).labels or ()]
-        hint = suggest(things[0], names) or "For the value of a var, write: saw = { NAME = VALUE }"
-        raise Unreadable(f"This game has no card or piece `{printable(things[0][:80])}`. {hint}")
+        hint = suggested(things[0], names) or _("For the value of a var, write: {line}").format(
+            line="saw = { NAME = VALUE }"
+        )
+        raise _unreadable(_("This game has no card or piece `{text}`."), things[0], hint)
 
     def _sight_of_pieces(self, pieces: Pieces, things: Sequence[str]) -> dict[str, Any]:
         """Cards lie in zones. Dice, which are pieces that change their kind, are in play while they lie in none."""
@@ -251,6 +257,9 @@ def _owner(pieces: Pieces | None, kind: Scalar, value: int) -> int:
 def _readings(kind: Scalar, word: str) -> list[int]:
     if values := kind.read(word):
         return values
-    name = "whole number" if kind.name == "int" else kind.name
-    hint = suggest(word, kind.labels or ()) or ""
-    raise Unreadable(f"`{printable(word[:80])}` is no {name} in this game. {hint}".rstrip())
+    name = _("whole number") if kind.name == "int" else kind.name
+    raise _unreadable(_("`{text}` is no {kind} in this game."), word, suggested(word, kind.labels or ()), kind=name)
+
+
+def _unreadable(problem: str, text: str, hint: str = "", **blanks: object) -> Unreadable:
+    return Unreadable(paragraph([problem.format(text=printable(text[:80]), **blanks), hint]))

@@ -16,6 +16,7 @@ from rulekit.beliefs.replay.structs import Choice, Filter, World, copy_world, fo
 from rulekit.beliefs.worlds import choices_by_step, filter_of, play_step
 from rulekit.engine.machine import Words
 from rulekit.errors import RulekitError
+from rulekit.i18n import _
 from rulekit.kernels import memory
 from rulekit.kernels.jit import kernel
 from rulekit.kernels.memory import Struct
@@ -82,7 +83,8 @@ class Search:
         record_entries(log, [blank])
         if log.overflowed:
             log.overflowed = False
-            raise RulekitError(f"This game is too long to follow: the limit for it is {log.length - 1:,} moves.")
+            problem = _("This game is too long to follow: the limit for it is {count} moves.")
+            raise RulekitError(problem.format(count=f"{log.length - 1:,}"))
         step = log.steps[log.length - 1]
         step.update(mover=NOBODY if mover is None else mover, is_noted=True, note=note)
         if pattern:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
+from rulekit.i18n import _
 from rulekit.play import Game, State
 from rulekit.present.table import faces
 from rulekit.present.table.board import BoardPicture
@@ -42,7 +43,7 @@ def board_of(game: Game) -> tuple[Picture | None, list[Picture]]:
     """With its tokens, at the same scale. There is neither if every seat has a board of its own."""
     tableau = Tableau(game.start(seed=0))
     if None not in tableau.sides:
-        layout = Picture(Scene(tableau).layout_svg(), _ROOM[0], "As at the start") if tableau.layout.spaces else None
+        layout = Picture(Scene(tableau).layout_svg(), _ROOM[0], _("As at the start")) if tableau.layout.spaces else None
         return layout, []
     drawing, box = _bare_board(tableau)
     scale = min(_ROOM[0] / box.width, _ROOM[1] / box.height, _LARGEST_CELL / drawing.unit)
@@ -51,8 +52,8 @@ def board_of(game: Game) -> tuple[Picture | None, list[Picture]]:
         size = drawing.unit * 0.9
         outline = tag("rect", width=size, height=size, fill="none", stroke=FAINT, stroke_width=0.4)
         token = Box(size, size, outline + faces.counter(style, style.colour, size / 2, size / 2, size * 0.86))
-        tokens += [Picture(picture(token, "A token"), size * scale)] * count
-    return Picture(picture(box, "The board"), box.width * scale), tokens
+        tokens += [Picture(picture(token, _("A token")), size * scale)] * count
+    return Picture(picture(box, _("The board")), box.width * scale), tokens
 
 
 def _bare_board(tableau: Tableau) -> tuple[BoardPicture, Box]:
@@ -100,8 +101,8 @@ def record_sheets(game: Game) -> list[RecordSheet]:
         is_roomy = len(each) < _MOST_GRIDS and None in tableau.sides
         hunted = each if is_roomy else [subject for subject in subjects if not subject.piece] or each
         if titles := [subject.title for subject in hunted[: _MOST_GRIDS - 1]]:
-            svg = picture(_bare_board(tableau)[1], "An empty board")
+            svg = picture(_bare_board(tableau)[1], _("An empty board"))
             width = _ROOM[0] / (2 if len(titles) < 4 else 3) - 6
-            grids = tuple(Picture(svg, width, title) for title in ("Yours", *titles))
+            grids = tuple(Picture(svg, width, title) for title in (_("Yours"), *titles))
             sheets.append(RecordSheet(tableau.looks.seat_name(seat), grids))
     return sheets

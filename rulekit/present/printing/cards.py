@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import field, frozen
+from rich.cells import cell_len
 
 from rulekit.errors import RulekitError
 from rulekit.play import Game, Value
@@ -67,7 +68,7 @@ def _cards_among(tableau: Tableau, pieces: Pieces) -> Iterator[Card]:
     for zone in zones:
         for (keys, _), bits in zip(zone.addresses(), zone.initial, strict=False):
             labels = [kind.show(key) for kind, key in zip(zone.keys, keys, strict=True) if kind.labels]
-            decks |= dict.fromkeys(ones(bits), spoken(" ".join(labels) or zone.name))
+            decks |= dict.fromkeys(ones(bits), " ".join(labels) or zone.name)
     are_cards = zones and pieces.kind.address is None  # those that change their kind are dice
     for raw in pieces.type.values if are_cards else ():
         piece = Value(pieces.type, raw, pieces.type.show(raw))
@@ -78,21 +79,25 @@ def _cards_among(tableau: Tableau, pieces: Pieces) -> Iterator[Card]:
 
 
 def _card(tableau: Tableau, face: Face, names: Sequence[str], back: str) -> Card:
+    looks = tableau.looks
     style = face.style
     label = spoken(style.label or "")
     cells = [] if style.figures else list(_cells(tableau, names[:2], back))
-    texts = [words for _, words in cells if len(words) > _LONGEST_FIGURE and not words.startswith("{")]
-    figures = face.figures or [(name, _figure(words)) for name, words in cells if words not in texts]
+    texts = [words for _, words in cells if cell_len(words) > _LONGEST_FIGURE and not words.startswith("{")]
+    figures = face.figures or [
+        (looks.called(name), looks.said(_figure(words))) for name, words in cells if words not in texts
+    ]
+    is_index = cell_len(label) <= 2
     return Card(
-        title=label if len(label) > 2 else spoken(style.name or face.text),
-        index=label if len(label) <= 2 else "",
+        title=spoken(style.name or face.text) if is_index else label,
+        index=label if is_index else "",
         glyph=style.glyph or "",
-        colour=tableau.looks.colour(style) or NEUTRAL,
+        colour=looks.colour(style) or NEUTRAL,
         fill=style.fill or WHITE,
         figures=tuple((spoken(name), spoken(value)) for name, value in figures),
-        text=" ".join(filter(None, dict.fromkeys([*texts, style.note, face.effect]))),
-        back=back,
-        names=frozenset(map(_folded, names)),
+        text=" ".join(filter(None, dict.fromkeys([*map(looks.rules.called, texts), style.note, face.effect]))),
+        back=looks.said(back),
+        names=frozenset(_folded(word) for name in names for word in (name, *looks.rules.glossary.words_for(name))),
     )
 
 

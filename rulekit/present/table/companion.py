@@ -8,11 +8,13 @@ from rulekit.agents import agent
 from rulekit.beliefs.paper.gaps import Gap, Unheard, Unseen
 from rulekit.beliefs.paper.notebook import Incomplete, Notebook, notebook_of
 from rulekit.errors import IllegalMove, RulekitError
+from rulekit.i18n import N_, _, paragraph
 from rulekit.play import Game, Move, View
 from rulekit.play.records import Played, Record
+from rulekit.play.words import place_called
 
 _WORLDS = 256  # the moves and announcements on offer come from these, and any other can be typed
-_QUESTIONS = {"next": "Which seat moves next?", "ending": "How did it end?", "winners": "Which seats won?"}
+_QUESTIONS = {"next": N_("Which seat moves next?"), "ending": N_("How did it end?"), "winners": N_("Which seats won?")}
 
 
 class Companion:
@@ -34,7 +36,7 @@ class Companion:
     @classmethod
     def resume(cls, record: Record, game: Game) -> "Companion":
         if record.seat is None:
-            raise RulekitError("This record has no `seat`, so it is a whole game. `rulekit play --record` opens it.")
+            raise RulekitError(_("This record has no `seat`, so it is a whole game. `rulekit play --record` opens it."))
         return cls(notebook_of(record, game, _WORLDS), record)
 
     @property
@@ -45,7 +47,7 @@ class Companion:
     @property
     def record(self) -> Record:
         if (view := self.view) is None:
-            raise RulekitError("There is nothing to save yet.")
+            raise RulekitError(_("There is nothing to save yet."))
         set_up, *moves = self.notebook.notes
         winners = view.winners if view.is_over else None
         return evolve(self._heading, set_up=set_up, moves=tuple(moves), winners=winners)
@@ -53,20 +55,24 @@ class Companion:
     @property
     def question(self) -> str:
         if isinstance(self.gap, Unheard):
-            return "What was announced?"
+            return _("What was announced?")
         if isinstance(self.gap, Unseen) and self.gap.place in _QUESTIONS:
-            return _QUESTIONS[self.gap.place]
+            return _(_QUESTIONS[self.gap.place])
         if isinstance(self.gap, Unseen):
-            which = "Give all of them." if self.gap.is_whole else "Give what is new."
-            return f"What do you see of {self.gap.place}? {which}"
+            which = _("Give all of them.") if self.gap.is_whole else _("Give what is new.")
+            return paragraph(
+                [_("What do you see of {place}?").format(place=place_called(self.game.rules, self.gap.place)), which]
+            )
         player = self.notebook.view.player
         if player is None:
-            return "The game is over."
-        return "What did you play?" if player == self.notebook.seat else f"What did seat {player} play?"
+            return _("The game is over.")
+        if player == self.notebook.seat:
+            return _("What did you play?")
+        return _("What did seat {seat} play?").format(seat=player)
 
     def enter(self, move: str) -> None:
         if self.view is None:
-            raise IllegalMove(f"The set-up comes first. {self.question}")
+            raise IllegalMove(paragraph([_("The set-up comes first."), self.question]))
         self._try(Played(move))
 
     def announce(self, reports: Iterable[str]) -> None:
@@ -80,7 +86,7 @@ class Companion:
 
     def _open_note(self) -> Played:
         if self.gap is None:
-            raise IllegalMove(f"The move comes first. {self.question}")
+            raise IllegalMove(paragraph([_("The move comes first."), self.question]))
         return self.pending
 
     def _try(self, played: Played) -> None:
@@ -101,7 +107,7 @@ class Companion:
     def undo(self) -> None:
         """Drop the note in hand, or else take back the last."""
         if not self.can_undo:
-            raise IllegalMove("There is nothing to take back.")
+            raise IllegalMove(_("There is nothing to take back."))
         if self.gap is None:
             self.notebook.undo()
         self.gap = None
@@ -111,5 +117,5 @@ class Companion:
     def hint(self) -> Move:
         view = self.view
         if view is None or view.player != view.seat:
-            raise IllegalMove("A hint is for your own move.")
+            raise IllegalMove(_("A hint is for your own move."))
         return agent("default", seed=0).choose(view)

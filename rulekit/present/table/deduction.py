@@ -9,6 +9,7 @@ from rulekit.beliefs.charts import Chart
 from rulekit.beliefs.deduction import deduce
 from rulekit.i18n import _
 from rulekit.play import Game, View
+from rulekit.play.words import place_called
 from rulekit.present.table.looks import Looks, short_name, type_name
 
 
@@ -52,8 +53,13 @@ def chart_values(view: View, subject: Subject) -> tuple[Mapping[str, float], str
 def places_in_doubt(view: View) -> tuple[dict[str, str], str]:
     """For each card that the seat cannot place, its zones in words; and a caption as above."""
     chart = _deduced(view.game, view)
-    doubts = {piece.title: sorted(piece.places.items(), key=lambda place: -place[1]) for piece in chart.hidden}
-    rows = {name: ", ".join(f"{zone} {chance:.0%}" for zone, chance in zones) for name, zones in doubts.items()}
+    rules = view.game.rules
+    rows = {}
+    for piece in chart.hidden:
+        likeliest = sorted(piece.places.items(), key=lambda place: -place[1])
+        rows[place_called(rules, piece.title)] = ", ".join(
+            f"{place_called(rules, at)} {odds:.0%}" for at, odds in likeliest
+        )
     return rows, chart.summary if rows else _("No card's place is in doubt.")
 
 

@@ -11,8 +11,8 @@ from rulekit.language import syntax
 from rulekit.language.rules import Rules
 from rulekit.play import Mark, Position, Reading, Value
 from rulekit.play.runtime import Runtime
+from rulekit.play.words import called, said, typeable
 from rulekit.present.table.colours import read_colour, seat_colour
-from rulekit.present.table.words import called, said, typeable
 from rulekit.program.abi import NONE
 from rulekit.program.model import Look, Pieces
 from rulekit.program.types import Scalar, SetType, Type

@@ -16,9 +16,9 @@ from rulekit.play import Mark, Position, Step, Value
 from rulekit.play.position import Observed, Snapshot
 from rulekit.play.runtime import Runtime
 from rulekit.play.tracing import positions_after
+from rulekit.play.words import called, said
 from rulekit.present.table.describing import Face, face_of
 from rulekit.present.table.looks import Looks, step_looks, type_name
-from rulekit.present.table.words import called, said
 
 # A log is told afresh after every move. Steps never change, so each is worked out once for each reader.
 _remarks: WeakKeyDictionary[Step, dict[int | None, tuple["Remark", ...]]] = WeakKeyDictionary()

@@ -440,7 +440,7 @@ class Tableau:
         for step in self.past:
             for report in (report for report in step.reports if report.event.kind == "report"):
                 for kind, raw in zip(report.event.types, report.values, strict=True):
-                    pieces = next((it for it in self.program.pieces if it.type.name == kind.name), None)
+                    pieces = next((it for it in self.program.pieces if it.type.name == type_name(kind)), None)
                     if pieces and isinstance(kind, Scalar) and not pieces.has_copies and raw != NONE:
                         meant = self._meant(pieces, raw, self.looks.whose(report.name, step.seat))
                         heard |= {(pieces.type.name, piece): self.looks.called(report.name) for piece in meant}

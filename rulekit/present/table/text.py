@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from rulekit.geometry import Board
+from rulekit.i18n import _
 from rulekit.play import Position
 from rulekit.present.table.colours import GOLD, INK, blend, brightness, heat_colour, ink_on
 from rulekit.present.table.describing import Face
@@ -187,7 +188,7 @@ def _grid(board: Board, cells: Sequence[Text]) -> list[Text]:
     margin = max(len(board.legend.row(y)) for y in range(board.height)) + 1
     heading = (_fit(Text(letters.get(x, "")), width) for x in range(board.width))
     lines = [Text(" " * margin, "dim") + Text().join(heading)]
-    for y in range(1 + max(y for _, y in slots)):
+    for y in range(1 + max(y for _x, y in slots)):
         indent = " " * (y * width // 2) if board.shape == "rhombus" else ""
         line = Text().append(indent + ("" if y % tall else f"{board.legend.row(y // tall)} ").rjust(margin), "dim")
         lines.append(line + Text().join(_fit(slots.get((x, y), Text()), width) for x in range(board.width)))
@@ -262,9 +263,9 @@ def _heap(tableau: Tableau, heap: Heap) -> Text:
     shown = _showing(heap)
     rest = heap.size - len(shown)
     if shown and rest:
-        more = f" and {rest} more"
+        more = " " + _("and {count} more").format(count=rest)
     elif rest:
-        more = f"{rest} face down"
+        more = _("{count} face down").format(count=rest)
     else:
         more = ""
     if name != heap.name:

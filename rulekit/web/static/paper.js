@@ -1,6 +1,7 @@
 // Notes of a game on paper. The server says what it still needs to know; this gathers the taps for one answer.
 
 import { $, button, fill, make, picture, whenChanged } from "./dom.js";
+import { _, woven } from "./words.js";
 
 let page = null;
 let picks = []; // the words of a move, the announcements or the things that have been tapped so far
@@ -20,7 +21,7 @@ async function send(name, details = {}) {
     page = answer.page ?? page;
     draw();
     if (answer.error) note("bad", answer.error);
-    else if (answer.hint) note("hint", "Try ", button(answer.hint, () => enter(answer.hint), "primary"));
+    else if (answer.hint) showHint(answer.hint);
     else fill("#said");
   } catch (error) {
     document.body.classList.add("offline");
@@ -33,8 +34,14 @@ const note = (kind, ...content) => fill("#said", make("div", { className: `note 
 const enter = (move) => send("enter", { move, turn: page.turn });
 const announce = (reports) => send("announce", { reports, turn: page.turn });
 const show = (things) => send("show", { things, turn: page.turn });
-const spoken = (name) => name.replaceAll("_", " ");
+const called = (name) => (Object.hasOwn(page.notes.words, name) ? page.notes.words[name] : name);
+const spoken = (text) => text.replace(/[^\s{},]+/g, called).replaceAll("_", " ");
 const unique = (items) => [...new Set(items)];
+
+function showHint(hint) {
+  const move = button(hint, () => enter(hint), "primary");
+  note("hint", ...woven(_("Try {move}"), { move }));
+}
 
 function chip(text, onclick, isPressed = false) {
   const made = button(spoken(text), onclick);
@@ -82,7 +89,7 @@ function moveChips(things) {
       pickWord(word);
     };
     if (words.length > 8 && words.every((word) => onBoard.has(word))) {
-      return make("span", { className: "sentence" }, `${spoken(moves[0].slice(0, at).join(" "))}: tap the table.`);
+      return make("span", { className: "sentence" }, _("{move}: tap the table.", { move: spoken(moves[0].slice(0, at).join(" ")) }));
     }
     return words.map((word) => chip(lead + word, chosen(word)));
   });
@@ -90,10 +97,10 @@ function moveChips(things) {
 
 function reportChips({ options }) {
   const toggled = (report) => (picks.includes(report) ? picks.filter((it) => it !== report) : [...picks, report]);
-  if (options.length <= 4) return options.map((reports) => chip(reports.join(", ") || "nothing", () => announce(reports)));
+  if (options.length <= 4) return options.map((reports) => chip(reports.join(", ") || _("nothing"), () => announce(reports)));
   return [
     ...unique(options.flat()).sort().map((report) => chip(report, () => pick(toggled(report)), picks.includes(report))),
-    button(picks.length ? "Done" : "Nothing", () => announce(picks), "primary"),
+    button(picks.length ? _("Done") : _("Nothing"), () => announce(picks), "primary"),
   ];
 }
 
@@ -104,7 +111,7 @@ function thingChips({ options, count, is_whole: hasCopies }) {
     else pick(next);
   };
   const chips = options.map((name) => chip(name, () => tapped(name), picks.includes(name)));
-  return count ? chips : [...chips, button("Done", () => show(picks), "primary")];
+  return count ? chips : [...chips, button(_("Done"), () => show(picks), "primary")];
 }
 
 function tableThings() {
@@ -116,10 +123,10 @@ function drawQuestion() {
   const { question, pending, gap } = page.notes;
   const things = tableThings();
   for (const { thing } of things) thing.classList.remove("lit");
-  const progress = gap?.count > 1 ? ` (${picks.length} of ${gap.count})` : "";
+  const progress = gap?.count > 1 ? " " + _("({done} of {count})", { done: picks.length, count: gap.count }) : "";
   fill("#question", pending && `${spoken(pending)}: `, question, progress, " ", make("small", {}, spoken(picks.join(" "))));
   const chips = !gap ? moveChips(things) : gap.kind === "unheard" ? reportChips(gap) : thingChips(gap);
-  fill("#options", chips, picks.length && button("Clear", () => pick([]), "link"));
+  fill("#options", chips, picks.length && button(_("Clear"), () => pick([]), "link"));
 }
 
 function drawTable(table) {
@@ -140,11 +147,11 @@ function draw() {
   $("#notes").hidden = !notes?.table;
   fill("#seats", start.seats.map((name, seat) => button(name, () => send("start", { seat }), "primary")));
   const records = start.records.map((path) => button(path, () => send("load", { path })));
-  fill("#records", records.length && [make("h2", {}, "Or go on with"), make("div", { className: "chips" }, records)]);
+  fill("#records", records.length && [make("h2", {}, _("Or go on with")), make("div", { className: "chips" }, records)]);
   if (!notes) return;
   $("#undo").disabled = !notes.undoable;
   $("#hint").disabled = !notes.mine;
-  $("#saved").textContent = notes.path && `Every entry is saved in ${notes.path}.`;
+  $("#saved").textContent = notes.path && _("Every entry is saved in {path}.", { path: notes.path });
   drawTable(notes.table);
   drawQuestion();
 }
