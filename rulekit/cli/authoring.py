@@ -17,6 +17,7 @@ from rulekit.source import Diagnostic, counted, printable
 if TYPE_CHECKING:
     from rulekit.lab.playtest import Finding, PlayTest
     from rulekit.lab.running.coverage import Idle
+    from rulekit.play import Game
 
 Variants = Annotated[list[str], typer.Argument(metavar="VARIANT...", help="Games, house rule files or variants.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for a program to read.")]
@@ -127,6 +128,7 @@ def check(
     ] = None,
     seed: Annotated[int, typer.Option(help="Another seed plays other games.")] = 0,
     as_json: AsJson = False,
+    rulebook: Annotated[bool, typer.Option("--rulebook", help="Also list what the rulebook has no words for.")] = False,
 ) -> None:
     """Find mistakes in the rules, then play-test them with random moves."""
     from rulekit import load
@@ -140,6 +142,7 @@ def check(
         try:
             game = load(variant, engine="interpreter")
             diagnostics += [*game.warnings, *faults_of_explanations(game)]
+            diagnostics += _faults_of_the_book(game, with_gaps=rulebook)
             played = playtest(game, seconds or SECONDS, seed) if seconds != 0 else None
         except DiagnosedError as error:
             diagnostics += error.diagnostics
@@ -149,6 +152,18 @@ def check(
     if as_json:
         print(json.dumps({"variants": results}, indent=2))
     raise typer.Exit(0 if all(result["ok"] for result in results) else 1)
+
+
+def _faults_of_the_book(game: "Game", *, with_gaps: bool) -> list[Diagnostic]:
+    """Unless the author asks about the rulebook, only mistakes in their own teaching text."""
+    from rulekit.play.wording.lessons import Lessons
+
+    faults = list(Lessons.of(game).faults())
+    if not with_gaps:
+        return [fault for fault in faults if not (fault.span and is_bundled(fault.span.source.path))]
+    from rulekit.present.rulebook import rulebook_gaps
+
+    return faults + rulebook_gaps(game)
 
 
 def _checked(variant: str, diagnostics: list[Diagnostic], played: "PlayTest | None") -> dict[str, Any]:

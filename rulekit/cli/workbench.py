@@ -241,8 +241,9 @@ def rulebook(
     ] = None,
     html: Annotated[bool, typer.Option("--html", help="Short for --format html.")] = False,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Write to this file.")] = None,
+    changes: Annotated[bool, typer.Option("--changes", help="One page, with just the house rules.")] = False,
 ) -> None:
-    """Print the rules as a page for people, with the house rules' changes marked."""
+    """Print the rules as a book to learn from, with the house rules' changes marked."""
     from rulekit.files import write_atomically
     from rulekit.present.rulebook import rulebook_html, rulebook_markdown
 
@@ -250,7 +251,7 @@ def rulebook(
     if out and any(out.resolve() == path.resolve() for path in game.rules.locations):
         raise RulekitError(f"`{out}` is one of this variant's rule files. Choose another name.")
     is_html = html or form is Format.html or (form is None and out and out.suffix.lower() in (".html", ".htm"))
-    page = rulebook_html(game) if is_html else rulebook_markdown(game)
+    page = (rulebook_html if is_html else rulebook_markdown)(game, changes=changes)
     if out:
         write_atomically(out, page)
     else:

@@ -20,6 +20,7 @@ from attrs import field, frozen
 from rulekit import hooks
 from rulekit.engine.machine import Words
 from rulekit.errors import IllegalMove, MalformedMove, RuleError, RulekitError
+from rulekit.i18n import _
 from rulekit.language import Variant, load_rules, parse_statements, parse_variant
 from rulekit.play.explain import Refusal, refusal
 from rulekit.play.log import LogEntry
@@ -157,7 +158,8 @@ class State(Position):
 
     def _checked(self, move: Move | str) -> Move:
         if not (legal := self._legal(move)):
-            raise IllegalMove(f"`{' '.join(str(move).split())}` is not legal: {refusal(self, move)}")
+            message = _("`{move}` is not legal: {reason}")
+            raise IllegalMove(message.format(move=" ".join(str(move).split()), reason=refusal(self, move)))
         return legal
 
     def random_move(self, seed: int) -> Move:
@@ -240,7 +242,7 @@ class View(Position):
     def why_not(self, move: Move | str) -> Refusal | None:
         """None if the move is legal. The reason is just "not legal" where it would give a secret away."""
         if self.player not in (None, self.seat):
-            return Refusal(f"It is seat {self.player}'s move.")
+            return Refusal(_("It is seat {seat}'s move.").format(seat=self.player))
         try:
             return None if set(self.game.notation.codes(move)) & set(self.log[-1].legal) else refusal(self, move)
         except MalformedMove as error:

@@ -2,19 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice, product
 
 from attrs import field, frozen
 
 from rulekit.errors import MalformedMove
+from rulekit.i18n import _, listed, paragraph, pgettext
 from rulekit.language.translation.glossary import Glossary
 from rulekit.program import abi
 from rulekit.program.model import Action, Event, Program
 from rulekit.program.subsets import Subsets
 from rulekit.program.types import Scalar, ones, read_value, words_of
-from rulekit.source import normalised, printable, suggest
+from rulekit.source import normalised, printable
 
 HIDDEN = "?"
 _MOST_READINGS = 4096
@@ -127,12 +129,13 @@ class Notation:
         ):
             words[last:] = [" ".join(words[last:])]  # at the end of a move, a set needs no braces
         if len(words) != len(action.arguments):
-            raise MalformedMove(f"`{_brief(move)}` is not how this move is written. Write `{usage(action)}`.")
+            problem = _("`{text}` is not how this move is written.").format(text=_brief(move))
+            raise MalformedMove(paragraph([problem, self._how_to_write(action)]))
         choices = []
         for argument, word in zip(action.arguments, words, strict=True):
             values = [] if word == HIDDEN else argument.type.read(word)
             if not values and not (hidden and word == HIDDEN):
-                raise _unreadable(word, argument.type, action)
+                raise self._unreadable(word, argument.type, action)
             choices.append(values)
         return index, choices
 
@@ -143,9 +146,39 @@ class Notation:
             return names.index(name)
         alike = [index for index, known in enumerate(names) if known.casefold() == name.casefold()]
         if len(alike) != 1:
-            problem = f"This game has no move `{_brief(name)}`." if name else "The move is empty."
-            raise MalformedMove(f"{problem} {suggest(name, names, 'Its moves are') or ''}")
+            problem = (
+                _("This game has no move `{name}`.").format(name=_brief(name)) if name else _("The move is empty.")
+            )
+            moves = _("Its moves are {moves}.").format(moves=listed([self._called(known) for known in names]))
+            raise MalformedMove(paragraph([problem, self._nearest(name, names) or moves]))
         return alike[0]
+
+    def _called(self, name: str) -> str:
+        return self.glossary.spoken.called(name) or name
+
+    def _nearest(self, word: str, names: Iterable[str]) -> str | None:
+        known = {self._called(name).casefold(): self._called(name) for name in names}
+        known |= {name.casefold(): self._called(name) for name in names}
+        nearest = get_close_matches(word.casefold()[:100], known, n=1)
+        return _("Did you mean `{word}`?").format(word=known[nearest[0]]) if nearest else None
+
+    def _how_to_write(self, action: Action) -> str:
+        return _("Write `{usage}`.").format(usage=usage(action, self._called))
+
+    def _unreadable(self, word: str, kind: Scalar, action: Action) -> MalformedMove:
+        if isinstance(kind, Subsets):
+            word = next(member for member in kind.words(word) if not kind.member.read(member))
+            kind = kind.member
+        built_in = {
+            "int": _("whole number"),
+            "cell": pgettext("a kind of thing", "cell"),
+            "direction": pgettext("a kind of thing", "direction"),
+            "seat": _("seat"),
+        }
+        noun = built_in.get(kind.name) or self._called(kind.name)
+        problem = _("`{word}` is no {thing} in this game.").format(word=_brief(word), thing=noun)
+        hint = self._nearest(word, kind.labels or ()) or self._how_to_write(action)
+        return MalformedMove(paragraph([problem, hint]))
 
     def records(self, events: Sequence[int]) -> Iterator[tuple[Event, Sequence[int]]]:
         """Each event in a run of event words, with its own words."""
@@ -178,19 +211,10 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(normalised(text))
 
 
-def usage(action: Action) -> str:
+def usage(action: Action, called: Callable[[str], str] = str) -> str:
     """How a move is written, such as `fire TARGET` or `pay {COINS,…}`."""
-    names = (f"{{{a.name},…}}" if isinstance(a.type, Subsets) else a.name for a in action.arguments)
-    return " ".join((action.name, *map(str.upper, names)))
-
-
-def _unreadable(word: str, kind: Scalar, action: Action) -> MalformedMove:
-    if isinstance(kind, Subsets):
-        word = next(member for member in kind.words(word) if not kind.member.read(member))
-        kind = kind.member
-    hint = suggest(word, kind.labels or ()) or f"Write `{usage(action)}`."
-    name = "whole number" if kind.name == "int" else kind.name
-    return MalformedMove(f"`{_brief(word)}` is no {name} in this game. {hint}")
+    names = (f"{{{called(a.name)},…}}" if isinstance(a.type, Subsets) else called(a.name) for a in action.arguments)
+    return " ".join((called(action.name), *map(str.upper, names)))
 
 
 def _brief(text: object) -> str:

@@ -40,7 +40,7 @@ def run_scenario(game: Game, scenario: syntax.Scenario) -> Verdict:
     trial = None
     place = scenario.span
     try:
-        trial = _Trial(game, scenario)
+        trial = Trial(_game_for(game, scenario), scenario)
         for statement in trial.statements:
             place = statement.span
             trial.run(statement)
@@ -73,9 +73,10 @@ def _game_for(base: Game, scenario: syntax.Scenario) -> Game:
     return games[setting]
 
 
-class _Trial:
-    def __init__(self, base: Game, scenario: syntax.Scenario) -> None:
-        game = _game_for(base, scenario)
+class Trial:
+    """One scenario under way, on a game that is `editable`."""
+
+    def __init__(self, game: Game, scenario: syntax.Scenario) -> None:
         self.statements = list(scenario.body)
         self.queue: list[str] = []
         while self.statements and isinstance(first := self.statements[0], syntax.Chance):

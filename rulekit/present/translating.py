@@ -14,9 +14,11 @@ from rulekit.formats.po import read_catalogue
 from rulekit.language import load_rules, parse_variant
 from rulekit.language import syntax as s
 from rulekit.language.merge import names
+from rulekit.language.syntax.queries import Query
 from rulekit.language.syntax.written import File
 from rulekit.language.translation.glossary import NAME
 from rulekit.play import Game, load
+from rulekit.present.rulebook.examples import chosen
 
 _HEADER = """\
 # Leave what stands in {braces} as it is. For a name, give the word to show, then any others that may be typed,
@@ -40,10 +42,15 @@ def untranslated(variant: str, language: str) -> list[Entry]:
 
 
 def _entries(game: Game) -> Iterator[Entry]:
+    examples = chosen(game)  # the other scenarios are tests, which no player sees
     for file in game.rules.written:
         place = file.header.name
+        sentences = [*_sentences(file), *(it.sentence or "" for it, origin in examples if origin.name == place)]
         yield from (Entry(name, True, place) for name in _names(file))
-        yield from (Entry(sentence, False, place) for sentence in _sentences(file))
+        yield from (Entry(sentence, False, place) for sentence in sentences)
+    # The rules may have been merged from a former edition of a bundled file.
+    merged = (node for clause in game.rules.clauses for node in s.walk(clause) if isinstance(node, s.Clause))
+    yield from (Entry(node.sentence, False, game.rules.game.name) for node in merged if node.sentence)
     if board := game.program.board:
         yield from (Entry(direction, True, game.rules.game.name) for direction in board.directions)
 
@@ -52,18 +59,24 @@ def _names(file: File) -> Iterator[str]:
     """Those that a player can meet. Any other may be given an entry too, for use in house rules."""
     yield file.header.name
     for node in names.nodes(file, scenarios=False):
-        if isinstance(node, _SHOWN) or (isinstance(node, s.Def | s.Step) and node.sentence):
+        is_term = isinstance(node, s.Def) and node.sentence
+        is_procedure = isinstance(node, s.Step) and node.inputs and node.sentence
+        if isinstance(node, s.Clause) and (isinstance(node, _SHOWN) or is_term or is_procedure):
             yield names.last_name(node.path)
         elif isinstance(node, s.Row | s.Column) and isinstance(node.name, s.Name) and not node.name.text.isdigit():
             yield node.name.text
         if isinstance(node, s.Action):
             yield from (choice.name.text for choice in node.choices if len(choice.name.text) > 1)
+        elif isinstance(node, Query):
+            yield from (node.name.text, *(given.name.text for given in node.inputs))
+        elif isinstance(node, s.Table) and node.inputs:
+            yield node.inputs[0].name.text
 
 
 def _sentences(file: File) -> Iterator[str]:
     """With the texts in tables and looks, but for glyphs and colours."""
     yield file.header.sentence
-    for node in names.nodes(file):
+    for node in names.nodes(file, scenarios=False):
         if sentence := getattr(node, "sentence", None):
             yield sentence
         elif isinstance(node, s.Hint) and node.name.text in ("name", "label", "text"):

@@ -161,9 +161,9 @@ def test_the_printed_rules_are_the_same_game(fair, tmp_path):
 
 def test_the_rulebook_teaches_each_form(fair):
     book = " ".join(rulebook_markdown(fair).split())
-    assert "| echo | 2 | 0 | Play a card twice. |" in book and "Each seat chooses in secret" in book
-    assert "SOME is a set of 0 to 3 members" in book and "You may bank five cards in all." in book
-    assert "**hand:** seen by its own seat alone" in book and "**miser:**" in book
+    assert "| echo | 2 | 0 | Play a card twice. |" in book and "in secret" in book
+    assert "0 to 3 of the cards in your hand other than echo and thief." in book and "You may bank five cards in all." in book
+    assert "**Hand:** Each player sees only their own." in book and "miser" not in book
 
 
 def test_the_solver_mixes_a_simultaneous_choice(load):

@@ -13,6 +13,7 @@ from rulekit.language.merge import names
 from rulekit.language.merge.catalogue import fold
 from rulekit.language.merge.merger import merge
 from rulekit.language.rules import Rules
+from rulekit.language.syntax.queries import Lesson
 from rulekit.language.syntax.trees import deep_recursion
 from rulekit.language.syntax.wellformed import row_name
 from rulekit.language.syntax.written import File
@@ -128,7 +129,9 @@ class Editions:
         for file in self.others:
             seen = [other for other in self.others if other.source in self.sees[file.source]]
             own = set[str]().union(*(self._declared[other] | names.local(other) for other in seen))
-            if (names.mentioned(file) - own) & self._gained.keys():
+            # Teaching text must not choose the edition, as that could change the fingerprint.
+            questions = tuple(item for item in file.explanations if not isinstance(item, Lesson))
+            if (names.mentioned(evolve(file, explanations=questions)) - own) & self._gained.keys():
                 return True
         return False
 

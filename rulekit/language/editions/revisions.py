@@ -60,7 +60,7 @@ class Revision:
         """Of a house rule, the names that it now reads from its game."""
         if self.today.header.kind != "rule":
             return set()
-        read = names.mentioned(evolve(self.today, scenarios=()))
+        read = names.mentioned(evolve(self.today, scenarios=(), explanations=()))
         read -= {"seat", *(node.name.text for node in names.nodes(self.today) if isinstance(node, s.Hint))}  # built in
         return read - names.mentioned(self.former) - names.declared(self.today) - names.local(self.today)
 

@@ -17,6 +17,7 @@ from rulekit.language.merge.sheets import with_sheets
 from rulekit.language.merge.variant import Variant, is_path
 from rulekit.language.rules import Rules
 from rulekit.language.syntax.parser import parse_file
+from rulekit.language.syntax.queries import Query
 from rulekit.language.syntax.trees import is_name
 from rulekit.language.syntax.written import File, Replace
 from rulekit.language.translation.applying import in_the_language, with_own_names
@@ -62,7 +63,11 @@ def _is_a_bare_map(files: list[File]) -> bool:
     clauses = [item for file in files for item in file.items if isinstance(item, s.Clause)]
     paths = {clause.path for clause in clauses}
     has_play = "seats" in paths or any(isinstance(clause, s.Routine | s.Ending) for clause in clauses)
-    return "board" in paths and not has_play and any(file.explanations for file in files)
+    return (
+        "board" in paths
+        and not has_play
+        and any(isinstance(item, Query) for file in files for item in file.explanations)
+    )
 
 
 def scenario_rules(rules: Rules, scenario: s.Scenario) -> Rules:

@@ -1,20 +1,22 @@
 """A small document that can be written as Markdown or as HTML. Whatever its texts hold, they stay text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, Literal
 
 from attrs import frozen
 from rich.cells import cell_len
 
+from rulekit.i18n import paragraph
 from rulekit.present.templating import html_environment
 from rulekit.source import printable
 
 
 @frozen
 class Styled:
-    kind: Literal["strong", "code", "mark"]
+    kind: Literal["strong", "mark"]
     text: str
+    rule: str | None = None  # the house rule that a mark credits with a change
 
 
 Line = Sequence[str | Styled]  # its parts are joined by spaces
@@ -57,18 +59,25 @@ class Drawing:
     kind: ClassVar[str] = "drawing"
     text: str
     svg: str
+    caption: str
 
 
 Block = Heading | Paragraph | Bullets | Grid | Drawing
+
+
+def bullets(items: Iterable[Item]) -> list[Block]:
+    """No block at all if there are no items."""
+    listed = list(items)
+    return [Bullets(listed)] if listed else []
 
 
 def markdown(blocks: Sequence[Block]) -> str:
     return "\n\n".join("\n".join(_markdown_lines(block)) for block in blocks) + "\n"
 
 
-def html(blocks: Sequence[Block], title: str) -> str:
+def html(blocks: Sequence[Block], title: str, *, compact: bool = False) -> str:
     environment = html_environment("rulekit.present.rulebook")
-    return environment.get_template("page.html").render(blocks=blocks, title=title) + "\n"
+    return environment.get_template("page.html").render(blocks=blocks, title=title, compact=compact) + "\n"
 
 
 def _markdown_lines(block: Block) -> Iterator[str]:
@@ -89,22 +98,19 @@ def _markdown_lines(block: Block) -> Iterator[str]:
                 cells = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
                 yield f"| {' | '.join(cells)} |"
         case Drawing():
+            yield from (_markdown([block.caption]), "")
             fence = _fence(block.text, 3)
             yield from (f"{fence}text", *(line.rstrip() for line in block.text.split("\n")), fence)
 
 
 def _markdown(line: Line) -> str:
-    written = " ".join(map(_markdown_part, filter(None, line)))
+    written = paragraph([_markdown_part(part) for part in line if part])
     return re.sub(r"^(\d*)([-+.)=])(?=\s|$|[-=])", r"\1\\\2", written)  # it would start a list or a rule
 
 
 def _markdown_part(part: str | Styled) -> str:
     if isinstance(part, str):
         return re.sub(r"[\\`*\[\]<>#&~$]|(?<!\w)_|_(?![^\W_])", r"\\\g<0>", printable(part.strip()))
-    if part.kind == "code":
-        fence = _fence(part.text, 1)
-        space = " " if "`" in part.text else ""
-        return f"{fence}{space}{printable(part.text)}{space}{fence}"
     return f"**{_markdown_part(part.text)}**" if part.kind == "strong" else f"*({_markdown_part(part.text)})*"
 
 

@@ -1,0 +1,130 @@
+"""Orders for simple statements, "add 1 to your bank", and words for the values of defs."""
+
+from rulekit.i18n import _, pgettext
+from rulekit.language import syntax as s
+from rulekit.language.syntax.trees import same
+from rulekit.play.wording import grammar
+from rulekit.play.wording.conditions import condition
+from rulekit.play.wording.things import Scope, Thing
+from rulekit.play.wording.vocabulary import Unworded
+from rulekit.program.types import BOOL, INT
+
+_MOST_CASES = 5
+
+
+def order(scope: Scope, statement: s.Statement) -> str | None:
+    """None for what no player does, such as setting a flag. Where the flag is read, that is what must be said."""
+    match statement:
+        case s.Assign(target=s.Name(text="me")) | s.Let(name=s.Name(text="me")):
+            return _("play passes to {seat}").format(seat=scope.thing(statement.value).text)
+        case s.Assign():
+            return _assignment(scope, statement)
+        case s.Put():
+            return _put(scope, statement)
+        case s.Announce():
+            return _("announce “{report}”").format(report=scope.words.word(statement.name.text))
+        case s.Reveal():
+            audience = scope.thing(statement.audience).text if statement.audience else _("everyone")
+            return _("show {thing} to {audience}").format(thing=scope.thing(statement.target).text, audience=audience)
+    raise Unworded
+
+
+def binding(scope: Scope, let: s.Let) -> tuple[str | None, Scope]:
+    """A `let` is an order only if it takes a chance, since the outcome must then have a name."""
+    name = let.name.text
+    calls = (node.callee for node in s.walk(let.value) if isinstance(node, s.Call))
+    if not any(scope.is_built_in(callee, "random", "weighted", "top") for callee in calls):
+        return None, scope.let(name, let.value)
+    outcome = scope.thing(let.value)
+    is_roll = outcome.text == _("the roll of a die")
+    if is_roll and not any(thing and thing.text == _("the roll") for thing in scope.names.values()):
+        return _("roll a die"), scope.bind(name, Thing(_("the roll"), INT))
+    named = scope.with_variables([(name, outcome.type)])
+    return _("take {outcome} as {name}").format(outcome=outcome.text, name=named.thing(let.name).text), named
+
+
+def value(scope: Scope, expr: s.Expr) -> str:
+    """As a noun phrase, or as cases: "13 if the card is a spade; otherwise 0"."""
+    while isinstance(expr, s.Formula):
+        for let in expr.lets:
+            scope = scope.let(let.name.text, let.value)
+        expr = expr.result
+    cases = []
+    while isinstance(expr, s.Conditional):
+        if (truth := scope.truth(expr.condition)) is None:
+            then = scope.thing(expr.then).text
+            cases.append(_("{value} if {condition}").format(value=then, condition=condition(scope, expr.condition)))
+        expr = expr.then if truth else expr.otherwise
+    last = scope.thing(expr).text
+    if len(cases) > _MOST_CASES:
+        raise Unworded
+    if not cases:
+        return last
+    return _("{cases}; otherwise {value}").format(cases=pgettext("between cases", "; ").join(cases), value=last)
+
+
+def _assignment(scope: Scope, statement: s.Assign) -> str | None:
+    found = scope.called(statement.target)
+    if found and scope.words.type_of(found[0]) is BOOL:
+        return None
+    is_none = scope.is_built_in(statement.value, "none")
+    if found and (piece := found[1]) and found[0].path.endswith(".at") and statement.operator == "=":
+        if is_none:
+            return _("take {piece} off the board").format(piece=piece.text)
+        return _("put {piece} on {cell}").format(piece=piece.text, cell=scope.thing(statement.value).text)
+    target = scope.thing(statement.target)
+    if is_none or (isinstance(statement.value, s.SetOf) and not statement.value.members):
+        return _("clear {thing}").format(thing=target.text) if statement.operator == "=" else None
+    if isinstance(statement.target, s.Field) and statement.target.name.text == "kind":
+        kind = scope.thing(statement.value)
+        new = grammar.indefinite(kind.text) if kind.members else kind.text
+        return _("turn {piece} into {kind}").format(piece=target.text, kind=new)
+    if bounded := _bounded(scope, statement, target):
+        return bounded
+    return change(scope, target, statement.operator, statement.value)
+
+
+def _bounded(scope: Scope, statement: s.Assign, target: Thing) -> str | None:
+    """For `x = min(x + 1, most)` and `x = max(0, x - 1)`."""
+    match statement:
+        case s.Assign(operator="=", value=s.Call(callee=callee, arguments=[one, other])):
+            for step, bound in (one, other), (other, one):
+                if isinstance(step, s.Binary) and same(step.left, statement.target):
+                    if step.operator == "+" and scope.is_built_in(callee, "min"):
+                        template = _("{order}, up to {bound} at most")
+                    elif step.operator == "-" and scope.is_built_in(callee, "max"):
+                        template = _("{order}, but not below {bound}")
+                    else:
+                        continue
+                    plain = change(scope, target, f"{step.operator}=", step.right)
+                    return template.format(order=plain, bound=scope.thing(bound).text)
+    return None
+
+
+def change(scope: Scope, target: Thing, operator: str, by: s.Expr) -> str:
+    """An order to set a thing, to add to it or to take from it."""
+    if isinstance(by, s.Conditional):
+        case = _("if {condition}").format(condition=condition(scope, by.condition))
+        then = _("{opening}, {order}").format(opening=case, order=change(scope, target, operator, by.then))
+        if operator != "=" and scope.number(by.otherwise) == 0:
+            return then
+        return _("{cases}; otherwise {value}").format(cases=then, value=change(scope, target, operator, by.otherwise))
+    amount = scope.thing(by).text
+    if operator == "=":
+        template = _("set {thing} to {amount}")
+    elif target.is_set:
+        template = _("include {amount} in {thing}") if operator == "+=" else _("remove {amount} from {thing}")
+    else:
+        template = _("add {amount} to {thing}") if operator == "+=" else _("subtract {amount} from {thing}")
+    return template.format(amount=amount, thing=target.text)
+
+
+def _put(scope: Scope, statement: s.Put) -> str:
+    pieces = scope.thing(statement.pieces)
+    moved = _("all the {things}").format(things=scope.counted(pieces)) if pieces.is_zone else pieces.text
+    template = {
+        "in": _("put {pieces} into {zone}"),
+        "on": _("put {pieces} on top of {zone}"),
+        "under": _("put {pieces} at the bottom of {zone}"),
+    }[statement.place]
+    return template.format(pieces=moved, zone=scope.thing(statement.zone).text)
