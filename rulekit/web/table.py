@@ -114,14 +114,12 @@ class Table:
         }
 
     def refusal_json(self, move: str, refusal: Refusal) -> Json:
-        said = self.tableau.looks.said
         span = refusal.span if self.chair.sees_files else None
         return {
             "move": self.tableau.looks.typeable(move),
             "message": refusal.message,
-            "witness": [
-                {"name": said(name), "text": said(it), "svg": self._pieces(it)} for name, it in refusal.witness
-            ],
+            "because": refusal.because,
+            "witness": [{"name": name, "text": text, "svg": self._pieces(text)} for name, text in refusal.witness],
             "place": span and f"{refusal.clause} · {place_of(span)}",
             "excerpt": span and span.excerpt(),
         }

@@ -31,10 +31,9 @@ function answered({ choosing: next, refusal }) {
   else say("");
 }
 
-function showRefusal({ move, message, witness, place, excerpt }) {
-  const values = witness.map(({ name, text }) => `${name} = ${text}`).join(", ");
+function showRefusal({ move, message, because, witness, place, excerpt }) {
   const pictures = witness.map(({ svg }) => svg && picture(svg));
-  const shown = values && make("div", { className: "witness" }, _("It fails for {values}.", { values }), pictures);
+  const shown = witness.length && make("div", { className: "witness" }, because, pictures);
   fill("#message", make("div", { className: "note refusal" },
     make("div", {}, move && make("b", {}, `${move}: `), message),
     shown,
