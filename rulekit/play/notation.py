@@ -133,11 +133,15 @@ class Notation:
             raise MalformedMove(paragraph([problem, self._how_to_write(action)]))
         choices = []
         for argument, word in zip(action.arguments, words, strict=True):
-            values = [] if word == HIDDEN else argument.type.read(word)
+            values = [] if word == HIDDEN else self._read(argument.type, word)
             if not values and not (hidden and word == HIDDEN):
                 raise self._unreadable(word, argument.type, action)
             choices.append(values)
         return index, choices
+
+    def _read(self, kind: Scalar, word: str) -> list[int]:
+        """A row may be called by a number, as a three is by 3."""
+        return kind.read(word) or [value for name in self.glossary.meant(word) for value in kind.read(name)]
 
     def _action_named(self, name: str) -> int:
         name = unicodedata.normalize("NFKC", name)

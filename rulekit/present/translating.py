@@ -38,7 +38,7 @@ def untranslated(variant: str, language: str) -> list[Entry]:
     spoken = game.rules.glossary.spoken
     done = {*spoken.sentences, *spoken.sentences.values()}
     entries = {(entry.text, entry.is_name): entry for entry in _entries(game)}.values()
-    return [entry for entry in entries if entry.text not in (spoken.names if entry.is_name else done)]
+    return [entry for entry in entries if not (spoken.called(entry.text) if entry.is_name else entry.text in done)]
 
 
 def _entries(game: Game) -> Iterator[Entry]:

@@ -162,7 +162,8 @@ def test_the_printed_rules_are_the_same_game(fair, tmp_path):
 def test_the_rulebook_teaches_each_form(fair):
     book = " ".join(rulebook_markdown(fair).split())
     assert "| echo | 2 | 0 | Play a card twice. |" in book and "in secret" in book
-    assert "0 to 3 of the cards in your hand other than echo and thief." in book and "You may bank five cards in all." in book
+    assert "0 to 3 of the cards in your hand other than echo and thief." in book
+    assert "You may bank five cards in all." in book
     assert "**Hand:** Each player sees only their own." in book and "miser" not in book
 
 

@@ -42,8 +42,10 @@ def _blocks(book: Book, changes: bool, examples: bool) -> list[Block]:
 
 
 def _title(book: Book) -> str:
-    name = book.name_of(book.rules.game)
-    return name.replace("-", " ").title() if name == book.rules.game.name else name
+    """A game that shares its name with one of its pieces, as Battleship does, can have its title translated apart."""
+    name = book.rules.game.name
+    title = name.replace("-", " ").title()
+    return next((called for word in (title, name) if (called := book.rules.called(word)) != word), title)
 
 
 def _whole(book: Book, *, examples: bool) -> list[Block]:
