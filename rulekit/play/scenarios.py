@@ -145,10 +145,16 @@ class Trial:
         except RulekitError:
             return None  # a name that two types share means nothing away from its comparison
 
+    def in_own_names(self, text: str) -> str:
+        """A move or a report, which may have been written with translated names."""
+        game = self.state.game
+        heads = [each.name for each in (*game.program.events, *game.program.actions)]
+        return " ".join(game.notation.in_own_names(text, heads).split())
+
     def reported(self, expected: list[str]) -> bool:
         made = [str(report) for report in self.state.last.reports if report.event.kind == "report" and report.audience]
         self.remarks.append(f"The last move reported: {', '.join(made) or 'nothing'}.")
-        return Counter(" ".join(text.split()) for text in expected) == Counter(made)
+        return Counter(map(self.in_own_names, expected)) == Counter(made)
 
     def refused(self, move: str, clause: str | None) -> bool:
         if not self.state.is_over and clause is None:
@@ -212,10 +218,10 @@ class Trial:
         view = self.view(seat)
         seen = str(view.log[-1].move or "")
         self.remarks.append(f"Seat {view.seat} saw `{seen}`." if seen else "No move has been made.")
-        return " ".join(move.split()) == seen
+        return self.in_own_names(move) == seen
 
     def heard(self, seat: Checked, expected: list[str]) -> bool:
         view = self.view(seat)
         made = list(map(str, view.log[-1].reports))
         self.remarks.append(f"Seat {view.seat} heard: {', '.join(made) or 'nothing'}.")
-        return Counter(" ".join(text.split()) for text in expected) == Counter(made)
+        return Counter(map(self.in_own_names, expected)) == Counter(made)

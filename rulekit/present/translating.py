@@ -67,6 +67,7 @@ def _names(file: File) -> Iterator[str]:
             yield node.name.text
         if isinstance(node, s.Action):
             yield from (choice.name.text for choice in node.choices if len(choice.name.text) > 1)
+            yield from (choice.source.name.text for choice in node.choices if isinstance(choice.source, s.Field))
         elif isinstance(node, Query):
             yield from (node.name.text, *(given.name.text for given in node.inputs))
         elif isinstance(node, s.Table) and node.inputs:

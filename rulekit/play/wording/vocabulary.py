@@ -12,6 +12,7 @@ from rulekit.language.rules import Origin
 from rulekit.language.syntax.written import File
 from rulekit.play.runtime import Runtime
 from rulekit.play.wording import grammar
+from rulekit.play.words import called
 from rulekit.program import abi
 from rulekit.program.model import in_a_sentence
 from rulekit.program.subsets import Subsets
@@ -48,7 +49,7 @@ class Vocabulary:
 
     def word(self, name: str) -> str:
         """How to show the last part of a path."""
-        return self.rules.called(name.rpartition(".")[2]).replace("_", " ")
+        return called(self.rules, name.rpartition(".")[2])
 
     def noun(self, kind: Type) -> str:
         """What one value of a type, or one member of a set, is called."""

@@ -172,8 +172,7 @@ class _Recorder(Trial):
         if not (ending := self.state.ending):
             return []
         seats = listed([_("seat {seat}").format(seat=seat) for seat in self.state.winners])
-        result = _("The game is won by {seats}.").format(seats=seats) if seats else _("The game is over.")
-        return [ending.sentence or "", result]
+        return [ending.sentence or "", _("The game is won by {seats}.").format(seats=seats) if seats else ""]
 
     def _spoken(self, text: str) -> str:
         members = (word.strip("{}").replace(" ", "").split(",") for word in split_words(text))
