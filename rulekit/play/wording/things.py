@@ -255,7 +255,7 @@ class Scope:
 
     def _next(self, seat: Thing) -> Thing:
         if self.words.program.seats == 2:
-            return Thing(self.owned(seat, _("opponent")), seat.type)
+            return Thing(_("your opponent") if seat.is_you else self.owned(seat, _("opponent")), seat.type)
         after = _("the next player") if seat.is_you else _("the player after {seat}").format(seat=seat.text)
         return Thing(after, seat.type)
 

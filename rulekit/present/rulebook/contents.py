@@ -62,7 +62,7 @@ def _whole(book: Book, *, examples: bool) -> list[Block]:
         (_("Announcements"), bullets(reference.reports(book, flow))),
         (_("Hidden information"), bullets(reference.secrets(book))),
         (_("The end"), reference.endings(book)),
-        (_("Terms"), bullets(reference.terms(book))),
+        (_("Terms"), reference.terms(book)),
         (_("Examples"), worked_examples(book) if examples else ()),
         (_("Settings"), reference.settings(book)),
     ]

@@ -116,7 +116,11 @@ def _payoff(scope: Scope, payoff: s.Setting) -> str:
     return _("Your result is {value}.").format(value=value(scope, payoff.value))
 
 
-def terms(book: Book) -> Iterator[Item]:
+def terms(book: Book) -> Iterator[Block]:
+    yield from bullets(_terms(book))
+
+
+def _terms(book: Book) -> Iterator[Item]:
     for teaching in book.lessons.at("terms"):
         if all(book.relevance.reads(topic.text) for topic in teaching.lesson.topics[:1]):
             first, *rest = book.passages(teaching)
@@ -137,9 +141,10 @@ def _term(book: Book, clause: s.Def) -> Iterator[Item]:
     sentence = book.words.sentence(clause)
     figure = _figure(book, clause, scope)
     is_changed = book.is_redefined(path)
+    is_retold = any(book.is_reworded(path, rule) for rule in book.house_rules)
     if figure and (is_changed or (sentence and (book.lessons.at(path) or not book.lessons.covers(path)))):
         yield book.item([*label, sentence, figure], book.taught(path, marks), marks)
-    elif book.unexplained(path) or book.lessons.at(path) or (sentence and is_changed):
+    elif book.unexplained(path) or book.lessons.at(path) or is_retold:
         yield book.entry(clause, partial(_meaning, book, clause, scope), label=label)
     elif book.lessons.covers(path) or figure or (isinstance(clause.value, s.Picture) and not sentence):
         return
