@@ -17,12 +17,14 @@ from rulekit.compiler.checker.references import References
 from rulekit.editor.index import Index
 from rulekit.editor.neighbours import variant_of
 from rulekit.editor.text import block_end
-from rulekit.errors import LoadError
+from rulekit.errors import LoadError, RulekitError
 from rulekit.files import shown_path
+from rulekit.i18n import _
 from rulekit.language import Rules, Variant, load_rules
 from rulekit.language import syntax as s
 from rulekit.language.syntax.parser import parse_draft, standing_in
 from rulekit.language.syntax.written import File, Item
+from rulekit.play import Game
 from rulekit.source import Diagnostic, Source
 
 
@@ -75,6 +77,15 @@ class Analysis:
         return next(file for file in self.files if file.location == self.path)
 
     @cached_property
+    def game(self) -> Game:
+        """To play or to draw. Raises `RulekitError` if the text has an error, or no game takes it."""
+        if errors := [it for it in self.diagnostics if it.severity == "error"]:
+            raise RulekitError(_("Mend this error first: {fault}").format(fault=errors[0].message))
+        if not (self.variant and self.rules):
+            raise RulekitError(_("No game takes this file yet."))
+        return Game(self.variant, self.rules, "interpreter")
+
+    @cached_property
     def index(self) -> Index:
         return Index(self.files, self.rules.removals if self.rules else (), lambda: self._checked[0])
 
@@ -112,7 +123,7 @@ class Analysis:
     @cached_property
     def _checked(self) -> tuple[References, tuple[Diagnostic, ...]]:
         references = References()
-        variant, rules, _ = self._merged
+        variant, rules, _errors = self._merged
         if not (variant and rules):
             return references, ()
         try:
@@ -129,7 +140,7 @@ def _can_be_checked(item: Item) -> bool:
 
 def _without_faults(file: File, errors: tuple[Diagnostic, ...]) -> File | None:
     """A file that is likelier to merge: first the faulty items go, then all of them, and last the `use` lines."""
-    spans = [span for error in errors for span in (error.span, *(span for _, span in error.related)) if span]
+    spans = [span for error in errors for span in (error.span, *(span for _label, span in error.related)) if span]
     places = [span.start for span in spans if span.source is file.source]
     uses = tuple(name for name in file.uses if name.span.start not in places)
     items = tuple(

@@ -15,7 +15,6 @@ from rulekit.language import syntax as s
 from rulekit.language.syntax.phrases import Phrases
 from rulekit.language.syntax.wellformed import row_name
 from rulekit.language.syntax.written import File, Replace
-from rulekit.play import Game
 from rulekit.program.types import BOOL, INT, Scalar, Type
 
 BLANK = "."
@@ -63,10 +62,8 @@ class Painter:
     """Each change gives the new text of the file."""
 
     def __init__(self, file: Analysis) -> None:
-        if errors := [it for it in file.diagnostics if it.severity == "error"]:
-            raise RulekitError(_("Mend this error first: {fault}").format(fault=errors[0].message))
-        game = Game(file.variant, file.rules, "interpreter") if file.variant and file.rules else None
-        if game is None or game.program.board is None:
+        game = file.game
+        if game.program.board is None:
             raise RulekitError(_("No game with a board takes this file, so there is nothing to paint on."))
         self.game = game
         self.board = game.program.board

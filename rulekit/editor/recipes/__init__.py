@@ -1,7 +1,6 @@
 """Common house rules, written for any game from a few answers. Each is play-tested before it is handed over."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from rulekit.editor.analysis import Analysis
 from rulekit.editor.recipes.extra_turn import ExtraTurn
@@ -9,11 +8,10 @@ from rulekit.editor.recipes.hiding import Hiding
 from rulekit.editor.recipes.limit import Limit
 from rulekit.editor.recipes.recipe import Ingredients, Question, Recipe, Written
 from rulekit.editor.recipes.winning import Winning
-from rulekit.errors import LoadError, RulekitError
+from rulekit.errors import DiagnosedError, RulekitError
 from rulekit.files import unsaved
 from rulekit.i18n import _
 from rulekit.lab.playtest import playtest
-from rulekit.language import Variant
 from rulekit.play import load
 
 __all__ = ["Question", "Recipe", "Written", "recipes_for", "tried"]
@@ -31,17 +29,18 @@ def tried(recipe: Recipe, answers: Mapping[str, str]) -> Written:
     for question in recipe.questions():
         question.check(answers.get(question.name, ""))
     written = recipe.write(answers)
-    rule = recipe.game.rule
-    assert rule.variant
-    if trouble := _trouble(rule.variant, rule.path, f"{rule.text}\n{written.text}\n"):
+    if trouble := _trouble(recipe, answers, written):
         raise RulekitError(_("This does not fit the game. In a trial, this went wrong: {fault}").format(fault=trouble))
     return written
 
 
-def _trouble(variant: Variant, path: Path, text: str) -> str | None:
+def _trouble(recipe: Recipe, answers: Mapping[str, str], written: Written) -> str | None:
+    rule = recipe.game.rule
     try:
-        with unsaved({path: text}):
-            findings = playtest(load(variant, engine="interpreter")).findings
-    except LoadError as error:
-        return error.diagnostics[0].message
-    return next((it.diagnostic.message for it in findings if it.diagnostic.severity == "error"), None)
+        with unsaved({rule.path: f"{rule.text}\n{written.text}\n"}):
+            amended = load(rule.game.variant, engine="interpreter")
+        faults = (finding.diagnostic for finding in playtest(amended).findings)
+        error = next((fault.message for fault in faults if fault.severity == "error"), None)
+        return error or recipe.objection(answers, amended)
+    except DiagnosedError as failure:
+        return failure.diagnostics[0].message

@@ -8,13 +8,17 @@ from rulekit.editor.amending import outdented
 from rulekit.editor.recipes.recipe import Question, Recipe, Written
 from rulekit.editor.symbols import amends
 from rulekit.editor.text import Edit, applied, block_end, line_start
+from rulekit.errors import IllegalMove
 from rulekit.i18n import _
 from rulekit.language import syntax as s
 from rulekit.language.syntax.phrases import quoted
 from rulekit.language.syntax.trees import is_name
+from rulekit.play import Game
 from rulekit.source import Span
 
 _MOST_IN_A_ROW = 99
+_TRIAL_GAMES = 3
+_TRIAL_MOVES = 100
 
 
 class _Turn(NamedTuple):
@@ -95,6 +99,30 @@ class ExtraTurn(Recipe):
         lines += self._passing(turn)
         sentence = _("After “{cause}”, the seat takes another turn.").format(cause=game.called(cause.path))
         return Written(f"again-after-{cause.path}", sentence, "\n".join(lines))
+
+    def objection(self, answers: Mapping[str, str], amended: Game) -> str | None:
+        """The same moves are played with and without the rule, until the two games wait for different seats."""
+        cause = answers["cause"]
+        times = 0
+        for seed in range(_TRIAL_GAMES):
+            before, after = self.game.game.start(seed), amended.start(seed)
+            for number in range(_TRIAL_MOVES):
+                if before.is_over:
+                    break
+                move = before.random_move(seed * _TRIAL_MOVES + number)
+                before.play(move)
+                try:
+                    after.play(str(move))
+                except IllegalMove:
+                    return None
+                if before.player != after.player:
+                    return None
+                times += cause in (move.action, *(report.name for report in before.last.reports))
+        if times < _TRIAL_GAMES:  # too rare to tell
+            return None
+        return _("No extra turn ever followed “{cause}”. It may end the round or the game.").format(
+            cause=self.game.called(cause)
+        )
 
     def _passing(self, turn: _Turn) -> list[str]:
         """The game may count on the seats taking turns for there to be a move."""

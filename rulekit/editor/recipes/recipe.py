@@ -57,12 +57,9 @@ class Written:
 
 class Ingredients:
     def __init__(self, rule: Analysis) -> None:
-        if errors := [it for it in rule.diagnostics if it.severity == "error"]:
-            raise RulekitError(_("Mend this error first: {fault}").format(fault=errors[0].message))
-        assert rule.variant and rule.rules
         self.rule = rule
-        self.rules = rule.rules
-        self.game = Game(rule.variant, rule.rules, "interpreter")
+        self.game = rule.game
+        self.rules = self.game.rules
         self.program = self.game.program
         self.actions = {action.path: action for action in self.rules.of(s.Action)}
         self.nodes = [node for clause in self.rules.clauses for node in s.walk(clause)]
@@ -152,3 +149,7 @@ class Recipe(ABC):
 
     @abstractmethod
     def write(self, answers: Mapping[str, str]) -> Written: ...
+
+    def objection(self, answers: Mapping[str, str], amended: Game) -> str | None:
+        """Why the rule, though it loads and plays, does not do what it says."""
+        return None

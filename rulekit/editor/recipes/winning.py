@@ -9,6 +9,7 @@ from rulekit.i18n import _
 from rulekit.language import syntax as s
 from rulekit.language.syntax.phrases import Phrases, quoted
 from rulekit.language.syntax.trees import is_name
+from rulekit.present.table.looks import names_read
 from rulekit.program.types import INT, SetType, Type
 
 _ALL = "*"
@@ -118,8 +119,11 @@ class Winning(Recipe):
         """Or the computer players would go on playing for the former goal, and a verdict would be false."""
         rules = self.game.rules
         lines = []
-        if self.game.program.has_payoff:
-            lines.append("replace payoff -old" if is_reversed else "remove payoff")
+        payoffs = [setting for setting in rules.of(s.Setting) if setting.path == "payoff"]
+        if payoffs and not is_reversed:
+            lines.append("remove payoff")
+        elif payoffs and "winners" not in names_read(rules, payoffs):  # if it does, it is reversed already
+            lines.append("replace payoff -old")
         if is_reversed:
             sentence = quoted(_("The opposite of what the game itself aims at."))
             lines += [f"replace score {score.path} {sentence}: -old" for score in rules.of(s.Score)]

@@ -12,6 +12,7 @@ from rulekit.editor.recipes import Question, recipes_for, tried
 from rulekit.editor.symbols import Symbol
 from rulekit.editor.text import Edit, applied, block_end
 from rulekit.errors import RulekitError
+from rulekit.files import is_bundled
 from rulekit.i18n import N_, _
 from rulekit.language import syntax as s
 from rulekit.language.syntax.phrases import Phrases, quoted
@@ -47,7 +48,8 @@ class IdeaCommands:
             uses = [name for name in uses if any(origin.name == name for origin in file.rules.files)]
             game = file.rules.game.name
         lines = [f'rule blank-0 amends {game} "Blank." language {LANGUAGE}', *(f"use {name}" for name in uses)]
-        blank = file.path.with_name("blank-0.rk")
+        home = next(it.location for it in file.files if it.header.name == game)
+        blank = (file.path if file.file.header.kind == "rule" or is_bundled(home) else home).with_name("blank-0.rk")
         self._drafts.service.open(blank, "\n".join(lines))
         with self._drafts.service.analysing(blank) as analysis:
             yield analysis
@@ -110,13 +112,14 @@ def _with(rule: Analysis, start: Start, title: tuple[str, str] | None) -> Json:
     """The file with some lines at its end."""
     header = rule.file.header
     text = _in_language_2(rule)
+    name = None
     if title and header.amends:
         name = fresh_name(title[0], rule.path.parent)
         line = f"rule {name} amends {header.amends.text} {quoted(title[1])} language {LANGUAGE}"
         text = applied(text, [Edit(header.span.start, block_end(header.span), line)])
     before = f"{text.rstrip()}\n\n"
     text = f"{before}{start.text}\n"
-    return {"text": text, "selected": [units(text, len(before) + edge) for edge in start.selected]}
+    return {"text": text, "selected": [units(text, len(before) + edge) for edge in start.selected], "name": name}
 
 
 def _called(symbol: Symbol, game: Analysis) -> str:

@@ -1,5 +1,6 @@
 """The lab's commands, run in the background on the text as it stands, or on the rules that are on the table."""
 
+import os
 import threading
 from collections.abc import Callable
 from contextvars import copy_context
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulekit.errors import RulekitError
-from rulekit.files import unsaved
+from rulekit.files import shown_path, unsaved
 from rulekit.i18n import _
 from rulekit.language import Variant
 from rulekit.play import Game, load
@@ -70,13 +71,9 @@ class StudyCommands:
     def _in_the_file(self, path: str, text: str) -> tuple[dict[str, Variant], dict[Path, str]]:
         """The game without the file, unless that is the same, and then with it."""
         with self._drafts.analysing(path, text) as file:
-            if errors := [it for it in file.diagnostics if it.severity == "error"]:
-                raise RulekitError(_("Mend this error first: {fault}").format(fault=errors[0].message))
-            if not (file.variant and file.rules):
-                raise RulekitError(_("No game takes this file yet."))
+            variant = _shortened(file.game.variant)
+            game = file.game.rules.game.name
             header = file.file.header
-            game = file.rules.game.name
-            variant = file.variant
             is_blank = not (file.file.items or file.file.uses)
         named = {game: Variant(variant.game)}
         if header.kind in ("rule", "map") and not is_blank:
@@ -94,6 +91,17 @@ class StudyCommands:
         self.stop()
         if self.study:
             self.study.thread.join(5)
+
+
+def _shortened(variant: Variant) -> Variant:
+    """A verdict names the variant, so its paths are given from the working directory."""
+
+    def spelled(word: str) -> str:
+        short = shown_path(Path(word)) if os.path.isabs(word) else word
+        return word if short == word else f"./{Path(short).as_posix()}"
+
+    params = {name: spelled(str(path)) for name, path in variant.params.items()}
+    return Variant(spelled(variant.game), map(spelled, variant.rules), params)
 
 
 class _Stopped(Exception):
@@ -138,9 +146,9 @@ class Study:
 
         run = getattr(lab, self.command)
         subject = self.games if self.command in ("compare", "tournament") else next(iter(self.games.values()))
-        self._results = run(
-            subject, agents or None, count, progress=note, on_training=note_training, cancel=self.cancel
-        )
+        found = run(subject, agents or None, count, progress=note, on_training=note_training, cancel=self.cancel)
+
+        self._results = found.results if isinstance(found, lab.Simulation) else found
 
     def _solve(self) -> None:
         from rulekit.agents.solving.answers import answer

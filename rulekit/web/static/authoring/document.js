@@ -74,12 +74,16 @@ export function check() {
 
 // Runs a command that gives the file's new text. If that has changed meanwhile, the answer is of no use.
 let queue = Promise.resolve();
-export function change(name, details) {
+export function change(name, details, onWritten = () => {}) {
   const job = async () => {
     const asked = draft();
     const answer = await act(name, { ...asked, ...details });
     if (!answer || asked.path !== file.path || asked.text !== editor.text) return false;
+    const renamed = answer.name && file.path.replace(/[^/]*$/, () => `${answer.name}.rk`);
+    if (renamed && !(renamed in unsaved())) file.path = renamed;
     editor.rewrite(answer.text, answer.selected);
+    keep(asked.path);
+    onWritten();
     await check();
     return true;
   };
@@ -132,7 +136,7 @@ export async function save(version = file.version) {
 
 function settle(theirs) {
   const lines = new Set(editor.text.split("\n"));
-  const shown = theirs.text.split("\n").map((line) => make(lines.has(line) ? "span" : "mark", {}, `${line}\n`));
+  const shown = theirs.text.split("\n").map((line) => make(lines.has(line) || !line ? "span" : "mark", {}, `${line}\n`));
   return new Promise((resolve) => {
     const choose = (job) => () => {
       resolve(job());

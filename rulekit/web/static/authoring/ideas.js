@@ -18,10 +18,11 @@ async function inRule() {
 async function write(name, details) {
   if (!(await inRule())) return;
   const isBlank = doc.current().isNew && !doc.isTouched();
-  if (!(await doc.change(name, { ...details, is_blank: isBlank }))) return;
-  showView("text");
-  showPane("edit");
-  if (name === "idea.change") doc.editor.view.focus();
+  await doc.change(name, { ...details, is_blank: isBlank }, () => {
+    showView("text");
+    showPane("edit");
+    if (name === "idea.change") doc.editor.view.focus();
+  });
 }
 
 function drawRecipe({ name, title, questions }) {

@@ -103,7 +103,7 @@ function show(next = state) {
 
 async function poll() {
   const answer = await send("study.state");
-  if (!answer.error) show(answer);
+  show(answer.error ? { fault: answer.error } : answer);
 }
 
 setInterval(() => state.running && poll(), POLL_MS);

@@ -57,16 +57,18 @@ function drawProblems() {
 function drawViews() {
   const offered = { text: true, grid: doc.facts.has_tables, map: doc.facts.can_be_painted };
   for (const tab of document.querySelectorAll("[data-view]")) tab.hidden = !offered[tab.dataset.view];
+  $("#new-map").hidden = !doc.facts.has_map;
   if (!offered[view()]) showView("text");
 }
 
+const start = (kind) => async () => {
+  $("#sheet").close();
+  if (!(await doc.start(kind, chosenGame()))) return;
+  showPane(kind === "map" ? "edit" : "ideas");
+  showView(kind === "map" ? "map" : "text");
+};
+
 function offerNew() {
-  const start = (kind) => async () => {
-    $("#sheet").close();
-    if (!(await doc.start(kind, chosenGame()))) return;
-    showPane(kind === "map" ? "edit" : "ideas");
-    showView(kind === "map" ? "map" : "text");
-  };
   openSheet(_("Start a new file"), make("div", { className: "answers" },
     button(_("A house rule"), start("rule"), "primary"),
     doc.facts.has_map && button(_("A map"), start("map"), "primary"),
@@ -90,6 +92,7 @@ $("#files").onchange = async ({ target }) => {
   showPane("edit");
 };
 $("#new").onclick = offerNew;
+$("#new-map").onclick = start("map");
 $("#save").onclick = () => doc.save();
 $("#tidy").onclick = tidy;
 $("#undo-edit").onclick = () => doc.editor.undo();

@@ -18,18 +18,21 @@ function choose(next) {
   else drawBrushes();
 }
 
-function brushButton(next, text, colour) {
+function colourOf({ layer, value }) {
+  return map.terrains.find((it) => it.name === layer)?.texts[value]?.find((text) => CSS.supports("color", text));
+}
+
+function brushButton(next, text) {
+  const colour = colourOf(next);
   const made = button(text, () => choose(next));
   made.ariaPressed = String(JSON.stringify(next) === JSON.stringify(brush));
   if (colour) made.prepend(swatch(colour), " ");
   return made;
 }
 
-function drawTerrain({ name, values, texts }) {
-  const brushes = values.map((value) => {
-    const colour = texts[value]?.find((text) => CSS.supports("color", text));
-    return brushButton({ verb: "paint", layer: name, value }, value === "." ? _("nothing") : map.words[value], colour);
-  });
+function drawTerrain({ name, values }) {
+  const label = (value) => (value === "." ? _("nothing") : map.words[value]);
+  const brushes = values.map((value) => brushButton({ verb: "paint", layer: name, value }, label(value)));
   return make("fieldset", {}, make("legend", {}, map.words[name.split(".").at(-1)]), brushes);
 }
 
@@ -69,6 +72,7 @@ function touch(target) {
   if (!target?.dataset?.cell || !brush) return;
   stroke.add(target.dataset.cell);
   target.classList.add("wet");
+  target.style.fill = colourOf(brush) ?? "";
 }
 
 async function lift() {
@@ -78,7 +82,7 @@ async function lift() {
   const { verb, layer, value } = brush;
   const more = { paint: { value }, place: { traits: { ...traits[layer] } }, erase: {} }[verb];
   await doc.change(`map.${verb}`, { layer, cells, ...more });
-  for (const cell of cells) $(`#canvas [data-cell="${CSS.escape(cell)}"]`)?.classList.remove("wet");
+  if ($("#canvas")) drawBoard(map.svg); // a stroke that was refused dries too
 }
 
 // The arrow keys go to the nearest cell that way, whatever the shape of the board.
