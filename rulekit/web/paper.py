@@ -112,9 +112,7 @@ class PaperDesk:
             "chart": chart,
             "caption": caption,
             "rows": list(rows.items()),
-            "log": [
-                {"who": told.who, "move": told.move, "news": [words for words, _meaning in told.news]} for told in log
-            ],
+            "log": [{"who": told.who, "move": told.move, "news": told.headlines} for told in log],
         }
 
 

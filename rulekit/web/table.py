@@ -166,7 +166,7 @@ class Table:
             colour = None if told.seat is None else looks.seat(told.seat).colour
             remarks = [self._remark(remark, len(steps) - step.number <= _PICTURED) for remark in told.remarks]
             words = {"who": told.who, "move": told.move, "sentence": told.sentence, "news": told.news}
-            lines.append(words | {"seat": told.seat, "colour": colour, "remarks": remarks})
+            lines.append(words | {"seat": told.seat, "colour": colour, "headlines": told.headlines, "remarks": remarks})
         return lines
 
     def _remark(self, remark: Remark, is_pictured: bool) -> Json:

@@ -117,3 +117,16 @@ def test_a_ruse_over_the_limit_is_refused_as_that_ruse(start):
 )
 def test_a_piece_and_a_cell_are_refused_as_what_they_most_likely_mean(start, variant, moves, spots, meant):
     assert clicked(start(variant, *moves), *spots).refused[0] == meant
+
+
+def test_a_headline_says_what_each_seat_chose(start):
+    state = start("goofspiel")
+    for number in range(2):
+        state.play(state.legal_moves()[number])
+    told = tell(state.view(0).log[-1], Tableau(state).looks)
+    assert [line for line in told.headlines if "chose" in line] == ["Seat 0 chose: bid 1", "Seat 1 chose: bid 2"]
+
+
+def test_red_is_red(start):
+    looks = Tableau(start("tubstap")).looks
+    assert [(looks.seat_name(n), looks.seat(n).colour) for n in (0, 1)] == [("Red", "#cf3d34"), ("Blue", "#2563b8")]

@@ -72,7 +72,7 @@ def test_a_tactics_card_says_what_it_does(screen):
         state.play("draw tactics", chance=["fog"])
     table.play(state.legal_moves()[0], "done", "draw clan")
     table.click("card:fog")
-    assert "Only totals count" in table.text("#prompt") and "Only totals count" in table.text("#texts")
+    assert "Only totals count" in table.text("#message") and "Only totals count" in table.text("#texts")
 
 
 def test_no_games_are_not_many(screen, api):

@@ -87,7 +87,7 @@ def _card(tableau: Tableau, face: Face, names: Sequence[str], back: str) -> Card
     figures = face.figures or [
         (looks.called(name), looks.said(_figure(words))) for name, words in cells if words not in texts
     ]
-    is_index = cell_len(label) <= 2
+    is_index = len(label) == cell_len(label) <= 2
     return Card(
         title=spoken(style.name or face.text) if is_index else label,
         index=label if is_index else "",

@@ -99,7 +99,7 @@ class CompanionTerminal(Dialogue):
         looks = Looks(self.view)
         for number, entry in list(enumerate(self.view.log))[start:]:
             told = tell(entry, looks)
-            news = ", ".join(words for words, _meaning in told.news)
+            news = ", ".join(told.headlines)
             what = f"{told.who}: {told.move}" if number else told.move
             self.say(f"{number:>4}. {what}" + (f"  ({news})" if news else ""), "yellow")
 

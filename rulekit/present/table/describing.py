@@ -2,7 +2,7 @@
 
 from attrs import evolve, frozen
 
-from rulekit.i18n import paragraph
+from rulekit.i18n import _, paragraph
 from rulekit.play import Value
 from rulekit.present.table.looks import PLAIN, Looks, Style, row_sentences, short_name, type_name
 from rulekit.program.abi import NONE
@@ -58,7 +58,7 @@ def _figures_of(looks: Looks, subject: Value, style: Style) -> tuple[tuple[str, 
     if not style.figures:
         return ()
     own = rows_of(looks, subject)
-    tables = ((header, row) for _, header, rows in looks.position.game.tables for row in rows if row[0] in own)
+    tables = ((header, row) for _name, header, rows in looks.position.game.tables for row in rows if row[0] in own)
     cells = {name: cell for header, row in tables for name, cell in zip(header, row, strict=True)}
     given = (name for name in style.figures if cells.get(name, "0") not in ("0", "none", ""))
     return tuple((looks.called(name), looks.rules.called(cells[name])) for name in given)
@@ -76,4 +76,5 @@ def _effect_of(looks: Looks, subject: Value, style: Style) -> str:
     effects = row_sentences(looks.rules)
     own = [looks.program.fill_in(text) for row in rows_of(looks, subject) for text in effects.get(row, ())]
     played = [action.sentence or "" for action in looks.program.actions if action.name in (style.plays or ())]
-    return paragraph([*own, style.text or ""]) or paragraph(played)
+    ways = [*played[:1], *(_("Or: {sentence}").format(sentence=sentence) for sentence in played[1:] if sentence)]
+    return paragraph([*own, style.text or ""]) or paragraph(ways)

@@ -32,7 +32,7 @@ def card(face: Face, colour: str | None) -> Box:
     is_dark = ink_on(style.fill or WHITE) == WHITE
     ink = (colour or WHITE) if is_dark else _readable(colour or INK)
     title = spoken(style.label or ("" if style.glyph else face.text))
-    is_index = cell_len(title) <= 2
+    is_index = len(title) == cell_len(title) <= 2  # a wide character is a word
     body = tag("rect", width=CARD_WIDTH, height=CARD_HEIGHT, rx=6, fill=style.fill or WHITE, stroke="#777")
     if style.glyph and is_index:
         body += text(title, 12, 13, 17, ink, room=20, bold=True) + text(style.glyph, 12, 30, 16, ink, room=20)

@@ -22,7 +22,8 @@ class Told:
     move: str
     sentence: str
     news: tuple[tuple[str, str], ...]
-    remarks: tuple[Remark, ...] = ()
+    headlines: tuple[str, ...]  # the news, where there is no room to say what a report means
+    remarks: tuple[Remark, ...]
 
 
 def tell(entry: Step | LogEntry, looks: Looks, step: Step | None = None) -> Told:
@@ -37,7 +38,9 @@ def tell(entry: Step | LogEntry, looks: Looks, step: Step | None = None) -> Told
     mover = next((before[word] for word in arguments if word in before), "")
     struck = dict.fromkeys(arguments if mover else (), mover) | after | before
     news: list[tuple[str, str]] = []
+    headlines = []
     for event, reports in groupby(entry.reports, lambda report: report.event):
+        start = len(news)
         if event.is_move:
             chose = _("{seat} chose")
             news += [(chose.format(seat=looks.seat_name(it.values[0])), _choice(it, looks)) for it in reports]
@@ -46,18 +49,19 @@ def tell(entry: Step | LogEntry, looks: Looks, step: Step | None = None) -> Told
             news.append((_("{name} shown").format(name=name), ", ".join(_revealed(it, looks) for it in reports)))
         else:
             news += [(_words(report, looks, struck), event.sentence or "") for report in reports]
-    remarks = remarks_on(step, reader) if step else ()
+        headlines += [words if event.kind == "report" else f"{words}: {what}" for words, what in news[start:]]
+    results = (tuple(news), tuple(headlines), remarks_on(step, reader) if step else ())
     if entry.move is None or entry.seat is None:
-        return Told(None, "", _("Set-up"), "", tuple(news), remarks)
+        return Told(None, "", _("Set-up"), "", *results)
     who = looks.seat_name(entry.seat)
     if entry.move.action == HIDDEN:
-        return Told(entry.seat, who, _("moves unseen"), "", tuple(news), remarks)
+        return Told(entry.seat, who, _("moves unseen"), "", *results)
     action = looks.program.actions[entry.move.code & ACTION_MASK]
     words = [looks.said(entry.move.action)]
     for n, (argument, word) in enumerate(zip(action.arguments, arguments, strict=True)):
         is_new_cell = argument.type.name == "cell" and word not in arguments[:n]
         words.append(_cell(word, before) if is_new_cell else looks.said(word))
-    return Told(entry.seat, who, " ".join(words), action.sentence or "", tuple(news), remarks)
+    return Told(entry.seat, who, " ".join(words), action.sentence or "", *results)
 
 
 def _cell(name: str, pieces: Mapping[str, str]) -> str:

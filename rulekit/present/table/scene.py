@@ -30,6 +30,7 @@ _MOST_FIGURES = 24
 _MOST_DICE = 12
 _ROW_OF_DICE = 330  # room for six
 _LONGEST_FIGURE = 44
+_LONGEST_BOLD = 12  # in a wide font, more would run over its name
 
 
 def position_svg(position: Position, highlight: Collection[str] = ()) -> str:
@@ -326,7 +327,7 @@ class Scene:
             words = face.style.glyph or spoken(face.text)
             words = words if len(words) <= _LONGEST_FIGURE else words[: _LONGEST_FIGURE - 1] + "…"
             colour = self.looks.colour(face.style) if face.style.glyph else None
-            value = label(words, size, colour or self.ink, bold=True)
+            value = label(words, size, colour or self.ink, bold=len(words) <= _LONGEST_BOLD)
             value = value.padded(6, 0).on(rx=6, fill=WHITE) if colour else value
         name = NOTHING if figure.is_news else label(figure.name, 13, self.faint)
         return self._target(row([name, value], 6), None, face.tip)

@@ -138,8 +138,12 @@ class Tableau:
             return _("{seat} to move.").format(seat=self.looks.seat_name(position.player))
         if names := [self.looks.seat_name(seat) for seat in position.winners]:
             verdict = ngettext("{seats} wins.", "{seats} win.", len(names)).format(seats=listed(names))
+        elif position.is_draw:
+            verdict = _("A draw.")
+        elif self.program.seats == 1:
+            verdict = _("{seat} loses.").format(seat=self.looks.seat_name(0))
         else:
-            verdict = _("A draw.") if position.is_draw else _("Nobody wins.")
+            verdict = _("Nobody wins.")
         return paragraph([verdict, (position.ending and position.ending.sentence) or ""])
 
     def face(self, value: Value, about: str | None = None) -> Face:

@@ -31,10 +31,10 @@ function latest(log, seat) {
 }
 
 function drawNews(entries) {
-  fill("#news", entries.map(({ colour, move, news, remarks }) =>
+  fill("#news", entries.map(({ colour, move, headlines, remarks }) =>
     make("p", {},
       swatch(colour), ` ${move} `,
-      make("b", {}, news.map(([words]) => words).join(", ")),
+      make("b", {}, headlines.join(", ")),
       remarks.map((remark) => make("span", {}, remarkParts(remark))))));
 }
 

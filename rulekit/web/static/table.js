@@ -28,12 +28,12 @@ function play(move) {
 function answered({ choosing: next, refusal }) {
   if (next && table) show(next);
   if (refusal) showRefusal(refusal);
-  else say("");
+  else say(table?.texts.find(({ spot }) => spot === next?.picks[0])?.text ?? "", "held"); // a phone has no tooltips
 }
 
 function showRefusal({ move, message, because, witness, place, excerpt }) {
   const pictures = witness.map(({ svg }) => svg && picture(svg));
-  const shown = witness.length && make("div", { className: "witness" }, because, pictures);
+  const shown = because && make("div", { className: "witness" }, because, pictures);
   fill("#message", make("div", { className: "note refusal" },
     make("div", {}, move && make("b", {}, `${move}: `), message),
     shown,
@@ -63,8 +63,8 @@ function show(next) {
     if (lit.has(spot)) Object.assign(target, { tabIndex: 0, role: "button" });
     else target.removeAttribute("tabindex");
   }
-  const held = table.texts.find(({ spot }) => spot === next.picks[0]);
-  fill("#prompt", held && make("b", {}, `${held.text} `), next.prompt);
+  $("#prompt").textContent = next.prompt;
+  if (!next.picks.length && $("#message .held")) say("");
   const spotButton = (text, spot, className, title = "") => {
     const made = Object.assign(button(text, () => click(spot), className), { title });
     made.dataset.spot = spot;
@@ -171,7 +171,7 @@ $("#scene").onkeydown = (event) => {
   event.preventDefault();
   touch(thingOf(event));
 };
-$("#scene").onpointerover = (event) => hover(thingOf(event)?.dataset.spot);
+$("#scene").onpointerover = (event) => event.pointerType === "mouse" && hover(thingOf(event)?.dataset.spot);
 $("#scene").onpointerleave = () => hover(null);
 document.addEventListener("keydown", (event) => event.key === "Escape" && table && show(table.choosing));
 new ResizeObserver(fit).observe($("#scene"));
