@@ -3,8 +3,8 @@
     python benchmarks/lab_costs.py              # about five minutes on two cores
     python benchmarks/lab_costs.py demo hearts  # some rows
 
-Costs are CPU time, in millions of the moves that OpenSpiel makes at Connect Four in the same run. They leave out
-numba's compiling of the players, which is done once after installing, so run it twice on a new checkout.
+Costs are CPU time, in millions of the moves that OpenSpiel makes at Connect Four in the same run. Each starts with
+an empty cache, so it includes compiling the players.
 """
 
 import argparse

@@ -225,7 +225,7 @@ def main():
     parts = {part.__name__: part for part in (duels, dice, secrets, cfr, bluffing, players, refusals)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
-    for variant in ("tic-tac-toe", "pig:goal=5", "kuhn-poker"):  # numba compiles each method once, and caches it
+    for variant in ("tic-tac-toe", "pig:goal=5", "kuhn-poker"):  # each method is compiled once, and cached
         solution = rulekit.solve(variant)
         play_match(solution.game, [solution.player(), solution.player()], 1, 0, 1)
     print("| What | Measured | Target | |\n|---|---|---|---|")

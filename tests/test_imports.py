@@ -17,7 +17,7 @@ LAYERS = [
     "program", "engine", "compiler", "play", "kernels", "beliefs", "agents", "lab", "present", "editor", "adapters",
     "web", "cli", "wiring", "__main__",
 ]  # fmt: skip
-HEAVY = {"llvmlite", "numba", "numpy", "scipy", "matplotlib"}
+HEAVY = {"llvmlite", "numpy", "scipy", "matplotlib"}
 
 # The language is recursive: a type can rest on a param, a param on a def, and a def on types, vars and actions.
 MUTUALLY_RECURSIVE = {

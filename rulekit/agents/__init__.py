@@ -1,6 +1,6 @@
 """Computer players that see only their own seat's log.
 
-Names are imported on first use, and numba only when a search or the sampler runs.
+Names are imported on first use, and kernels are compiled only when a search or the sampler runs.
 """
 
 import lazy_loader

@@ -1,8 +1,7 @@
 """Telling when a cached kernel is out of date.
 
-numba notices an edit only in a kernel's own file, but the kernel's machine code also holds every helper, intrinsic,
-constant and struct layout that it uses. Its *edition* is a digest of just those, so editing one player recompiles no
-other.
+A kernel's machine code holds every helper, intrinsic, constant and struct layout that it uses. Its *edition* is a
+digest of just those. That is quicker to find than its LLVM text, and editing one player recompiles no other.
 """
 
 import hashlib
@@ -15,7 +14,7 @@ from typing import Any, get_type_hints
 from rulekit.kernels.markers import EMITTERS, Helper
 from rulekit.kernels.memory import Numbers, Struct, fields_of
 
-_BRIDGE = Path(__file__).with_name("bridge.py")
+_TRANSLATOR = list(Path(__file__).with_name("translation").glob("*.py"))
 
 
 def edition(function: Callable[..., Any]) -> str:
@@ -39,7 +38,7 @@ class _Survey:
     """The source files of the functions that a kernel reaches, and the values and layouts that they rely on."""
 
     def __init__(self) -> None:
-        self.files = {_BRIDGE}
+        self.files = set(_TRANSLATOR)
         self.facts: set[str] = set()
         self.visited: set[Any] = set()
 

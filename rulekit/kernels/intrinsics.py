@@ -1,4 +1,4 @@
-"""Machine operations that kernels need and numba lacks. Each has an LLVM emitter, and a twin in plain Python."""
+"""Machine operations that Python has no spelling for. Each has an LLVM emitter, and a twin in plain Python."""
 
 from typing import Any
 
@@ -81,7 +81,7 @@ def wrapped(word: int) -> int:
 
 @intrinsic(lambda builder, a, b: builder.add(a, b))
 def wrapping_add(a: int, b: int) -> int:
-    """numba assumes that its own `+` and `*` never overflow."""
+    """Compiled code takes it that a plain `+` or `*` never overflows."""
     return abi.signed(a + b)
 
 

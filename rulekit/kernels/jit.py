@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from types import FunctionType
 from typing import Any, Generic, TypeVar, cast
 
 from rulekit.kernels.markers import EMITTERS, Helper
@@ -64,7 +65,7 @@ class kernel(Generic[S]):
 
     def __init__(self, function: Callable[[S], int]) -> None:
         self.function = function
-        self._native: Any = None
+        self._native = 0
 
     @property
     def address(self) -> int:
@@ -75,10 +76,10 @@ class kernel(Generic[S]):
         if not self._native:  # a kernel that is ready must not wait while another thread compiles
             with _compiling:
                 if not self._native:
-                    from rulekit.kernels import bridge  # numba takes half a second to load
+                    from rulekit.kernels import bridge  # LLVM is slow to import
 
-                    self._native = bridge.compile_kernel(self.function)
-        return int(self._native.address)
+                    self._native = bridge.compile_kernel(cast(FunctionType, self.function))
+        return self._native
 
     @cached_property
     def _callable(self) -> Callable[[int], int]:

@@ -1,4 +1,4 @@
-"""What the decorators of `jit` leave on kernel code, for `bridge` and `edition` to read."""
+"""What the decorators of `jit` leave on kernel code, for `translation` and `edition` to read."""
 
 from collections.abc import Callable
 from functools import update_wrapper
@@ -10,7 +10,7 @@ EMITTERS: dict[Callable[..., Any], Callable[..., Any]] = {}  # for each intrinsi
 
 
 class Helper:
-    """Compiled for its annotated types when a kernel first calls it. numba would compile it again for each literal."""
+    """A function that is compiled into each kernel that calls it, for the types of its annotations."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function

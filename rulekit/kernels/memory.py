@@ -1,8 +1,8 @@
 """Raw memory that Python sets up and kernels use, with the same spelling on both sides.
 
 To a compiled kernel each of these is a bare pointer, as in C: `words + 3` is three words on, and `structs[3]` is three
-structs on. NumPy arrays would cost a reference count at every call, and several times as long to compile. Compiled code
-checks no index. Python checks each one against the block that was allocated, also when it runs a kernel.
+structs on. Compiled code checks no index.
+Python checks each one against the block that was allocated, also when it runs a kernel.
 """
 
 import mmap

@@ -125,14 +125,14 @@ def test_no_games(load):
     assert len(play_games(load("kaisen"), "greedy", 0, 0, 0, detail=True)) == 0
 
 
-def test_random_games_need_no_numba():
+def test_random_games_need_no_kernel():
     program = """import sys, rulekit
 from rulekit.agents.batch import play_games
 game = rulekit.load("tic-tac-toe")
 play_games(game, "random", 1, 0, 10)
 rulekit.Record.of(game.start())
 rulekit.agent("random").choose(game.start().view(0))
-assert "numba" not in sys.modules"""
+assert "rulekit.kernels.bridge" not in sys.modules"""
     subprocess.run([sys.executable, "-c", program], check=True)
 
 

@@ -58,12 +58,12 @@ def test_jobs_and_detail_change_no_game(dash):
     assert rulekit.simulate(dash, "random", 20_000, 4) != one
 
 
-def test_counting_needs_no_scipy_or_numba():
+def test_counting_needs_no_scipy_or_kernel():
     program = (
         "import rulekit, sys, rulekit.lab\n"
         "assert 'numpy' not in sys.modules\n"
         "rulekit.simulate('./dash.rk', 'random', 10).wins\n"
-        "assert not {'scipy', 'numba', 'matplotlib'} & set(sys.modules)"
+        "assert not {'scipy', 'rulekit.kernels.bridge', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 

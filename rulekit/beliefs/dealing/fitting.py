@@ -123,7 +123,7 @@ def rename_in_step(dealer: Dealer, a: int, b: int) -> None:
 def _could_be_another(dealer: Dealer, card: int) -> bool:
     if has(dealer.unknown, card) or card == dealer.chosen:
         return True
-    for n in range(dealer.draw_count):  # noqa: SIM110, as numba has no generators
+    for n in range(dealer.draw_count):  # noqa: SIM110, as kernels have no generators
         if dealer.draws[n].outcome == card:
             return True
     return False

@@ -38,7 +38,7 @@ def _poison(sampler: Filter, state: Words) -> None:
 @compiled
 def _changes_a_secret(sampler: Filter, before: Words, after: Words) -> bool:
     rules = sampler.engine.rules
-    for n in range(rules.shared_words):  # noqa: SIM110, as numba has no generators
+    for n in range(rules.shared_words):  # noqa: SIM110, as kernels have no generators
         if rules.slots[n].hidden_flag and after[n] != before[n]:
             return True
     return False

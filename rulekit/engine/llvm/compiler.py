@@ -1,6 +1,7 @@
 """LLVM text to machine code in this process, through a cache of object files."""
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -40,11 +41,13 @@ def _target(fast: bool) -> llvm.TargetMachine:
 class MachineCode:
     """A compiled module. Its addresses are valid for as long as it lives."""
 
-    def __init__(self, text: str, *, fast: bool) -> None:
-        identity = f"{llvm.llvm_version_info} {llvm.get_process_triple()} {_host()} {fast}\n{text}"
+    def __init__(self, text: str | Callable[[], str], *, fast: bool, name: str = "") -> None:
+        """Text that is slow to write can be given as a function, with a `name` that changes whenever it does."""
+        identity = f"{llvm.llvm_version_info} {llvm.get_process_triple()} {_host()} {fast}\n{name or text}"
         key = hashlib.sha256(identity.encode()).hexdigest()
         if (code := _cached(key)) is None:
-            _keep(key, code := _compiled(text, fast))
+            code = _compiled(text if isinstance(text, str) else text(), fast)
+            _keep(key, code)
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target(fast))
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()

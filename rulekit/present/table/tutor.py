@@ -60,7 +60,7 @@ class Tutor:
             raise _Stopped
 
     def _ready_the_stand_in(self) -> None:
-        """numba compiles one thing at a time, so the stand-in's first move would wait for all of the learner."""
+        """Kernels compile one at a time, so the stand-in's first move would wait for all of the learner."""
         with suppress(RulekitError):  # play itself will tell of it
             state = self.game.start(0)
             if state.player is not None:
