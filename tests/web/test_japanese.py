@@ -7,6 +7,7 @@ import pytest
 from rulekit import i18n
 from rulekit.web import app
 from rulekit.web.invitations import Invitations
+from tests.web.conftest import Screen
 from tests.web.test_curtain import FLEETS
 
 
@@ -22,7 +23,7 @@ def english(page, *parts):
     return set(re.findall(r"[A-Za-z]{3,}", re.sub(r"[\w/-]+\.[\w.:]+", "", shown))) - {"rulekit"}
 
 
-def test_the_workbench_and_a_guests_page(screen):
+def test_the_workbench_and_a_guests_page(screen, browser):
     with app.listen(0, for_guests=True) as listener:
         invitations = Invitations(app.origin_of(listener))
         table = screen("kaisen", invitations=invitations)
@@ -34,12 +35,12 @@ def test_the_workbench_and_a_guests_page(screen):
         table.click("cell:E5")
         assert table.moves[0] == FLEETS[0] and "潜水艦" in table.text("#log")
         assert not english(page, "nav", "main", "#log", "#rules", "#params", "#invitations")
-        with app.receiving_guests(table.workbench, listener):
-            page.goto(invitations.link(0))
-            table.wait_for_turn(8)
-            table.click("cell:B2")
-            assert not english(page, "body")
-            page.goto("about:blank")
+        with app.receiving_guests(table.workbench, listener), browser.new_context() as phone:
+            guest = Screen(phone.new_page(), table.workbench)
+            guest.page.goto(invitations.link(0))
+            guest.wait_for_turn(8)
+            guest.click("cell:B2")
+            assert not english(guest.page, "body")
 
 
 def test_a_game_on_paper(screen):

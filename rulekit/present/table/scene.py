@@ -22,6 +22,7 @@ Heat = Mapping[int | None, Mapping[str, float]]  # by side
 
 _TABLE_WIDTH = 760
 _NARROW_WIDTH = 430
+_LEAST_BESIDE = 110  # room for two dice
 _INSET = 0.42  # the size of a board that is not being played on, on a narrow screen
 _CORNER = 25  # how much of a card shows from under the next
 _SMALL = 0.6
@@ -125,12 +126,14 @@ class Scene:
         return column([self._place(places[chief], self.width), self._board(chief, 400), *insets], 2)
 
     def _narrow_table(self) -> Box:
-        """Nothing lies beside anything else. If the middle is wide, the viewer's place grows to match."""
+        """One thing under another. If the middle is wide, the viewer's place grows to match."""
         own, *others = [self.tableau.places[seat] for seat in self.tableau.round_the_table]
         spread = [self._layout(), self._lines()]
         width = max(self.width, *(box.width for box in spread))
         top = flow([self._place(place, width / len(others) - 30) for place in others], width, 6, 0)
-        middle = flow([*spread, self._middle(width)], width, 10)
+        # A sheet is tall, and its boxes would shrink if the dice went under it.
+        beside = width - spread[0].width - 10 if self.tableau.layout.is_sheet else 0
+        middle = flow([*spread, self._middle(beside if beside >= _LEAST_BESIDE else width)], width, 10)
         return column([top, middle, self._place(own, self.width - 24).scaled(width / self.width)], 8).within(width, 0)
 
     def _table_game(self) -> Box:
@@ -228,7 +231,7 @@ class Scene:
     def _middle(self, room: float | None = None) -> Box:
         middle = self.tableau.middle
         laid = [heap for heap in middle.heaps if heap.seat is not None]
-        heaps = [self._heap(heap, 240) for heap in middle.heaps if heap.seat is None]
+        heaps = [self._heap(heap, min(240, room or 240)) for heap in middle.heaps if heap.seat is None]
         figures = [self._figure(figure, large=not self.tableau.sides) for figure in middle.figures[:_MOST_FIGURES]]
         width = room or (1 if self.tableau.lines else min(520, self.width))
         return column([self._trick(laid), flow(heaps, width, 22, 0), flow(figures, width, 18)], 12)
@@ -284,7 +287,7 @@ class Scene:
             return faces.card_backs(shown, min(16, (width - CARD_WIDTH) / shown)).scaled(0.7 if shown > 1 else 1)
         things = [self._thing(face) for face in heap.faces]
         if any(face.style.shape not in (None, "card") or face.clues for face in heap.faces):
-            return flow(things, max(width, _ROW_OF_DICE), 6)
+            return flow(things, width if self.narrow and self.tableau.layout.is_sheet else max(width, _ROW_OF_DICE), 6)
         step = max(_CORNER, min(CARD_WIDTH + 5, (width - CARD_WIDTH) / max(1, len(things) - 1)))
         across = max(1, int((width - CARD_WIDTH) / step + 1.01))
         body = "".join(thing.at(n % across * step, n // across * 42) for n, thing in enumerate(things))
