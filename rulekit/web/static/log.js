@@ -24,10 +24,13 @@ function drawEntries(log, extra) {
   $("#log").scrollTop = $("#log").scrollHeight;
 }
 
-// From the viewer's last move on, but only the latest move and those that had some result.
+// From the viewer's last move on: the moves that had some result, and the others' latest as far as there is room.
 function latest(log, seat) {
   const since = log.slice(Math.max(1, log.findLastIndex((entry) => entry.seat === seat)));
-  return since.filter(({ news, remarks }, n) => news.length || remarks.length || n === since.length - 1).slice(-MOST_NEWS);
+  const others = since.filter((entry) => entry.seat !== seat || entry === since.at(-1));
+  const results = since.filter(({ news, remarks }) => news.length || remarks.length);
+  const chosen = [...new Set([...results.reverse(), ...others.reverse()])].slice(0, MOST_NEWS);
+  return since.filter((entry) => chosen.includes(entry));
 }
 
 function drawNews(entries) {
