@@ -197,10 +197,12 @@ def test_an_example_is_played_under_the_rules_of_the_variant(start, amended):
 def test_the_page_of_changes_has_just_the_house_rules(run):
     status, page = run("rulebook", "kaisen+torpedo-limit+friendly-fire+big-fleet:torpedoes=12", "--changes")
     assert status == 0 and page.startswith("# Kaisen: our house rules\n")
-    assert "- **Fire:** You need a torpedo to fire." in page and "Torpedoes for the whole game: 12" in page
+    assert "- **Fire:**\n  - You need a torpedo to fire." in page and "Torpedoes for the whole game: 12" in page
     assert "This no longer holds: “You cannot fire at your own ship.”" in page and "destroyer (count 2)" in page
     assert "The target must be next to" not in page and page.count("\n") < 50
     assert run("rulebook", "pig", "--changes")[1].endswith("There are none.\n")
+    page = run("rulebook", "schotten-totten+expert-claims", "--changes")[1]
+    assert "- Claim any stones that you can. This now comes before: “Play a card.”" in page
 
 
 OWN_GAME = """game own "Dig for gems." language 2

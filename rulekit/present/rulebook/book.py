@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
+from attrs import evolve
+
 from rulekit.i18n import _
 from rulekit.language import syntax as s
 from rulekit.language.rules import Change, Origin
@@ -61,11 +63,14 @@ class Book:
             is_marked = change.verb not in ("removed", "widened") and not self._came_with_its_parent(change)
             if change.file in self.house_rules and is_marked:
                 verbs[change.file] = change.verb
-        return [self.mark(verb, file) for file, verb in verbs.items()]
+        marks = (self.mark(verb, file) for file, verb in verbs.items())
+        wordless = [change.file.name for change in self.unexplained(path)]
+        return [evolve(mark, extent="whole") if mark.rule in wordless else mark for mark in marks]
 
     def mark(self, verb: str, file: Origin) -> Styled:
         template = {"added": _("added by {rule}"), "moved": _("moved by {rule}")}.get(verb) or _("changed by {rule}")
-        return Styled("mark", template.format(rule=self.name_of(file)), file.name)
+        text = template.format(rule=self.name_of(file))
+        return Styled("mark", text, file.name, "whole" if verb == "added" else "place" if verb == "moved" else "line")
 
     def _came_with_its_parent(self, change: Change) -> bool:
         above = self._changes.get(change.path.rpartition(".")[0], ())

@@ -1,6 +1,7 @@
 """What the house rules change: as a list at the head of the book, and as a page by itself."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rulekit.i18n import _, pgettext
 from rulekit.language import syntax as s
@@ -40,83 +41,94 @@ def _repeats(item: Item, sentence: str) -> bool:
 
 
 def _marked(blocks: Sequence[Block], rule: str) -> Iterator[Item]:
-    """Each marked line, under the name of the move or table that it stands in. A marked heading brings all below it."""
-    label: Line = ()
-    gathered: list[Item] | None = None
-    for block in blocks:
-        if isinstance(block, Heading):
-            yield from _gathered(label, gathered)
-            label = [Styled("strong", _("{label}:").format(label=block.line[0]))] if block.level == 3 else ()
-            gathered = [] if _is_by(block.line, rule) else None
-            continue
-        items = list(_items(block, rule, everything=gathered is not None))
-        if gathered is None:
-            yield from (Item([*label, *item.line], item.inner) for item in items)
-        else:
-            gathered += items
-    yield from _gathered(label, gathered)
-
-
-def _gathered(label: Line, items: list[Item] | None) -> Iterator[Item]:
-    if items:
-        yield Item([*label, *items[0].line], [*items[0].inner, *items[1:]])
+    """Each marked line, under the name of the move or table that it stands in."""
+    starts = [n for n, block in enumerate(blocks) if isinstance(block, Heading)]
+    for start, end in pairwise([*starts, len(blocks)]):
+        heading, *body = blocks[start:end]
+        assert isinstance(heading, Heading)
+        extent = _extent(heading.line, rule)
+        items = [item for block in body for item in _items(block, rule, everything=extent == "whole")]
+        if extent == "line" and body and isinstance(body[0], Paragraph) and not _extent(body[0].line, rule):
+            items.insert(0, Item(_plain(body[0].line)))  # a move's new sentence
+        if heading.level < 3:
+            yield from items
+        elif items:
+            label = Styled("strong", _("{label}:").format(label=heading.line[0]))
+            is_run_in = bool(extent or len(items) == 1) and not any(
+                isinstance(part, Styled) for part in items[0].line[:1]
+            )
+            yield Item([label, *items[0].line], [*items[0].inner, *items[1:]]) if is_run_in else Item([label], items)
 
 
 def _items(block: Block, rule: str, *, everything: bool) -> Iterator[Item]:
     match block:
-        case Paragraph() if everything or _is_by(block.line, rule):
+        case Paragraph() if everything or _extent(block.line, rule):
             yield Item(_plain(block.line))
         case Bullets():
             yield from _lines(block.items, rule, everything=everything)
+        case Grid() if block.header[0] == [_("setting")]:
+            yield from _settings(block, rule)
         case Grid():
             yield from _rows(block, rule, everything=everything)
 
 
 def _lines(items: Sequence[Item], rule: str, *, everything: bool) -> Iterator[Item]:
-    for item in items:
-        is_another_rules = _is_marked(item.line) and not _is_by(item.line, rule)
-        is_former = any(isinstance(part, Styled) and part.kind == "mark" and part.rule is None for part in item.line)
-        if _is_by(item.line, rule) or (everything and not is_another_rules and not is_former):
-            yield Item(_plain(item.line), list(_lines(item.inner, rule, everything=True)))
-        else:
+    for n, item in enumerate(items):
+        extent = _extent(item.line, rule)
+        is_marked = any(isinstance(part, Styled) and part.kind == "mark" for part in item.line)
+        if not extent and (is_marked or not everything):
             yield from _lines(item.inner, rule, everything=False)
+            continue
+        line = _plain(item.line)
+        if extent == "place":
+            before = _("This now comes before: “{sentence}”")
+            line = [
+                *line,
+                before.format(sentence=_text(items[n + 1].line)) if items[n + 1 :] else _("This now comes last."),
+            ]
+        yield Item(line, list(_lines(item.inner, rule, everything=extent in (None, "whole"))))
+
+
+def _settings(grid: Grid, rule: str) -> Iterator[Item]:
+    """A switch that is on is told by its sentence. One that is off matters only if it has been turned off."""
+    for name, value, meaning in (row for row in grid.rows if any(_extent(cell, rule) for cell in row)):
+        if _text(value) == _("on"):
+            yield Item([_text(meaning)])
+        elif _text(value) != _("off") or _extent(meaning, rule) != "whole":
+            what = _text(meaning).rstrip(".。") or _text(name)
+            yield Item([_("{what}: {value}").format(what=what, value=_text(value))])
 
 
 def _rows(grid: Grid, rule: str, *, everything: bool) -> Iterator[Item]:
-    if grid.header[0] == [_("setting")]:
-        for name, value, meaning in (row for row in grid.rows if any(_is_by(cell, rule) for cell in row)):
-            what = _text(meaning).rstrip(".。") or _text(name)
-            yield Item([_("{what}: {value}").format(what=what, value=_text(value))])
-        return
-    changed = []
+    """Rows of figures share a line. One with words has a line of its own."""
+    brief = []
     for name, *cells in grid.rows:
-        is_new = everything or _is_by(name, rule)
+        is_new = everything or _extent(name, rule)
         pairs = zip(grid.header[1:], cells, strict=True)
-        kept = [(head, cell) for head, cell in pairs if is_new or _is_by(head, rule) or _is_by(cell, rule)]
-        figures = [_("{column} {value}").format(column=_text(h), value=_text(c)) for h, c in kept if _text(c)]
-        if figures or is_new:
-            changed.append(
-                _("{row} ({figures})").format(row=_text(name), figures=_joined(figures)) if figures else _text(name)
-            )
-    if changed:
-        yield Item([pgettext("between cases", "; ").join(changed)])
+        kept = {_text(head): _text(cell) for head, cell in pairs if is_new or _extent([*head, *cell], rule)}
+        words = kept.pop(_("meaning"), "") or kept.pop(_("what it does"), "")
+        figures = [_("{column} {value}").format(column=column, value=value) for column, value in kept.items() if value]
+        row = _("{row} ({figures})").format(row=_text(name), figures=_joined(figures)) if figures else _text(name)
+        if words:
+            yield Item([_("{what}: {value}").format(what=row, value=words)])
+        elif figures or is_new:
+            brief.append(row)
+    if brief:
+        yield Item([pgettext("between cases", "; ").join(brief)])
 
 
 def _joined(texts: Sequence[str]) -> str:
     return pgettext("between the items of a list", ", ").join(texts)
 
 
-def _is_by(line: Line, rule: str) -> bool:
-    return any(isinstance(part, Styled) and part.rule == rule for part in line)
-
-
-def _is_marked(line: Line) -> bool:
-    return any(isinstance(part, Styled) and part.rule for part in line)
+def _extent(line: Line, rule: str) -> str | None:
+    """Of what a house rule did to a line, if it did anything."""
+    return next((part.extent for part in line if isinstance(part, Styled) and part.rule == rule), None)
 
 
 def _plain(line: Line) -> Line:
     """A note that some words tell how things were before is kept."""
-    return [part for part in line if isinstance(part, str) or part.rule is None]
+    return [part for part in line if part and (isinstance(part, str) or part.rule is None)]
 
 
 def _text(line: Line) -> str:

@@ -61,7 +61,9 @@ def _kinds(book: Book, pieces: Pieces, seats: int) -> str | None:
             _("{most}; and {last}").format(most=words, last=_counted(book, pieces, others, seats)) if others else words
         )
     is_tabled = any(table.table.name == pieces.kinds.name and len(table.headings) > 3 for table in book.game.tables)
-    if not 1 < len(counts) <= _MOST_KINDS or (is_tabled and len(counts) > 3):
+    if not 1 < len(counts) <= _MOST_KINDS or (
+        is_tabled and len(counts) > 3 and not book.lessons.leaves_out(pieces.kinds.name)
+    ):
         return None
     return _counted(book, pieces, list(counts.items()), seats)
 

@@ -17,6 +17,7 @@ class Styled:
     kind: Literal["strong", "mark"]
     text: str
     rule: str | None = None  # the house rule that a mark credits with a change
+    extent: Literal["line", "whole", "place"] = "line"  # what that changed: these words, all below them, or the order
 
 
 Line = Sequence[str | Styled]  # its parts are joined by spaces
