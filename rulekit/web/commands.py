@@ -69,17 +69,19 @@ class Commands:
         self._bench.assign(seat, player if player == HUMAN else self._agent(player))
 
     def cover(self) -> None:
-        self._bench.cover()
+        self._bench.screen.curtain = True
+        self._bench.changed()
 
     def sit(self, seat: int) -> None:
-        self._bench.sit(seat)
+        self._bench.screen.sit(self._bench.playing, seat)
+        self._bench.changed()
 
     def designer(self, on: bool) -> None:
         self._bench.designer = on
         self._bench.changed()
 
     def chart(self, subject: str) -> None:
-        self._bench.chart = subject
+        self._bench.screen.chart = subject
         self._bench.changed()
 
     def click(self, picks: list[str], spot: str, turn: str) -> Json | None:
@@ -107,7 +109,7 @@ class Commands:
 
     def trace(self, number: int) -> Json:
         state = self._bench.playing.state
-        if not self._bench.may_trace:
+        if not self._bench.screen.may_trace(self._bench.playing):
             raise RulekitError(_("A trace tells secrets. Switch to the designer's view, or finish the game."))
         if not 0 <= number <= state.last.number:
             raise RulekitError(_("There is no move {number}.").format(number=number))

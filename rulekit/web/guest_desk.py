@@ -33,7 +33,7 @@ class GuestDesk:
             self._updates = {}
             self._table = None
             if workbench.match and self.seat in workbench.match.humans:
-                may_move = workbench.match.state.player == self.seat and not workbench.stop
+                may_move = workbench.match.state.player == self.seat and not workbench.paused
                 self._table = Table(
                     workbench, Chair(seat=self.seat, faces=self.seat, may_move=may_move, chart=self.chart)
                 )
@@ -61,7 +61,7 @@ class GuestDesk:
         if table is None:
             return {"game": "", "table": None, "notices": [_("This seat is not open just now. Wait for the host.")]}
         notices = [_("The host has the designer’s view on, and sees everything.")] if workbench.designer else []
-        if workbench.stop or (workbench.paused and table.match.awaits_agent):
+        if workbench.stop or workbench.waits_for_host:
             notices.append(_("Play has stopped. Wait for the host."))
         has_asked = self.seat in self.invitations.undo_asked
         if has_asked:

@@ -13,13 +13,14 @@ from rulekit.web.workbench import Workbench
 
 
 def hosts_table(workbench: Workbench) -> Table:
-    # Where nothing is hidden the table need not turn round for each person.
-    stays = workbench.designer or not workbench.playing.game.program.has_secrets
+    screen = workbench.screen
+    match = workbench.playing
     chair = Chair(
-        seat=workbench.viewer,
-        faces=min(workbench.at_screen, default=0) if stays else workbench.viewer,
+        seat=screen.viewer,
+        # Where nothing is hidden the table need not turn round for each person.
+        faces=screen.viewer if screen.hides(match) else min(screen.seats(match), default=0),
         may_move=workbench.may_move,
-        chart=workbench.chart,
+        chart=screen.chart,
         sees_all=workbench.designer,
         sees_files=True,
     )
@@ -65,15 +66,16 @@ def _problems(workbench: Workbench) -> list[Json]:
 
 def _table_json(workbench: Workbench, table: Table, narrow: bool) -> Json:
     match = workbench.playing
-    shown = table.covered_json() if workbench.is_covered else table.json(narrow=narrow)
-    due = workbench.due_at_screen
+    is_covered = workbench.screen.is_covered(match)
+    shown = table.covered_json() if is_covered else table.json(narrow=narrow)
+    due = workbench.screen.due(match, is_paused=workbench.paused)
     return shown | {
         "seats": [seat | {"player": name} for seat, name in zip(shown["seats"], match.players, strict=True)],
-        "covered": workbench.is_covered,
+        "covered": is_covered,
         "handover": None if due is None else {"seat": due, "name": shown["seats"][due]["name"]},
-        "paused": match.awaits_agent and workbench.paused,
+        "paused": workbench.waits_for_host,
         "undoable": match.can_undo,
-        "traceable": workbench.may_trace,
+        "traceable": workbench.screen.may_trace(match),
         "kept": workbench.kept if match.state.is_over else "",
     }
 

@@ -24,6 +24,7 @@ from rulekit.web.file_index import FileIndex, Stamps, stamps
 from rulekit.web.invitations import Invitations
 from rulekit.web.keeping import LeftGame, LeftGames, players_from, replayed
 from rulekit.web.params import known_among, with_known_params
+from rulekit.web.screen import Screen
 
 FIRST_GAME = "kaisen"
 _FEWEST_GAMES = 2
@@ -49,9 +50,7 @@ class Workbench:
         self.pause = pause
         self._seed = seed
         self.match: Match | None = None
-        self.viewer = 0
-        self.designer = False
-        self.chart = ""
+        self.screen = Screen(invitations)
         self.paused = False
         self.error = ""  # why the files do not load
         self.stop: Stop | None = None
@@ -62,7 +61,6 @@ class Workbench:
         self.on_close: list[Callable[[], None]] = []  # for other pages that work in the background
         self.stamp = ""  # changes whenever the page should
         self.epoch = 0  # counts the times that play has gone back or begun again
-        self._curtain = False
         self._unticked: dict[str, Any] = {}  # the params of house rules that are no longer ticked
         self._awaited: LeftGame | None = None  # to be taken up as soon as its rules load
         self._lock = threading.RLock()
@@ -96,51 +94,33 @@ class Workbench:
         return self.match
 
     @property
+    def designer(self) -> bool:
+        return self.screen.designer
+
+    @designer.setter
+    def designer(self, on: bool) -> None:
+        self.screen.designer = on
+
+    @property
     def position(self) -> State | View:
-        """All that the page may be sent. Only the designer's view is the true state."""
-        return self.playing.state if self.designer else self.playing.state.view(self.viewer)
-
-    @property
-    def at_screen(self) -> list[int]:
-        """The seats of the people at the host's screen: those that no guest has taken."""
-        return [seat for seat in self.playing.humans if not (self.invitations and self.invitations.has_come(seat))]
-
-    @property
-    def is_covered(self) -> bool:
-        """No seat's view may be shown: the screen is changing hands, or all the people are guests."""
-        if not self._hides:
-            return False
-        if self.at_screen:
-            return self._curtain and len(self.at_screen) > 1
-        return bool(self.playing.humans) and not self.playing.state.is_over
-
-    @property
-    def due_at_screen(self) -> int | None:
-        """The person who may now take the screen."""
-        player = self.playing.state.player
-        if player in self.at_screen:
-            return None if self.may_move else player
-        is_thinking = self.playing.awaits_agent and not self.paused
-        return self.viewer if self.is_covered and self.at_screen and not is_thinking else None
+        """What the host's screen is for. Only the designer's view is the true state."""
+        return self.playing.state if self.designer else self.playing.state.view(self.screen.viewer)
 
     @property
     def may_move(self) -> bool:
-        player = self.playing.state.player
-        return player in self.at_screen and (self.designer or player == self.viewer) and not self.is_covered
-
-    @property
-    def may_trace(self) -> bool:
-        return not self._hides or self.playing.state.is_over
+        return self.screen.may_move(self.playing)
 
     @property
     def stopped(self) -> str:
         """Why play cannot go on as it did, as far as whoever has the screen may know."""
-        viewer = None if self.match is None or self.is_covered else self.viewer
+        viewer = None if self.match is None or self.screen.is_covered(self.match) else self.screen.viewer
         return self.stop.told(viewer, openly=self.designer) if self.stop else ""
 
     @property
-    def _hides(self) -> bool:
-        return self.playing.game.program.has_secrets and not self.designer
+    def waits_for_host(self) -> bool:
+        """Play is paused, and the move is an agent's or a guest's."""
+        player = self.playing.state.player
+        return self.paused and player is not None and player not in self.screen.seats(self.playing)
 
     def told(self, error: Exception) -> str:
         return self.match.told(error, openly=self.designer) if self.match else str(error)
@@ -153,13 +133,7 @@ class Workbench:
     def changed(self) -> None:
         """Settle whose view is shown, tell the page, and let any agent that is due move."""
         if match := self.match:
-            if not self._hides and match.state.player in self.at_screen:
-                self.viewer = match.state.player or 0
-                self._curtain = False
-            elif self.viewer not in (self.at_screen or range(match.game.seats)):
-                self.viewer = min(self.at_screen, default=0)
-                self._curtain = True
-            self._curtain &= len(self.at_screen) > 1
+            self.screen.settle(match)
             if match.awaits_agent and not self.paused and self._agents is None:
                 self._agents = threading.Thread(target=self._move_agents, daemon=True)
                 self._agents.start()
@@ -190,7 +164,7 @@ class Workbench:
     def restart(self) -> None:
         match = self.playing
         self.left.keep(match, match.script.record.variant)
-        self._begin(Match(match.game, match.players, self._seed, tutor=match.tutor), is_covered=True)
+        self._begin(Match(match.game, match.players, self._seed, tutor=match.tutor))
 
     def go_back(self, number: int) -> None:
         """To one of the games that were left."""
@@ -239,19 +213,6 @@ class Workbench:
         self.playing.assign(seat, player)
         self.changed()
 
-    def cover(self) -> None:
-        """In pass-and-play, the curtain falls. It is kept here, so that no reload or other tab can lift it."""
-        self._curtain = True
-        self.changed()
-
-    def sit(self, seat: int) -> None:
-        """The person whose move it is has taken the screen."""
-        if seat not in self.at_screen or seat not in (self.playing.state.player, self.due_at_screen):
-            raise RulekitError(_("Seat {seat} is not a person's to move.").format(seat=seat))
-        self.viewer = seat
-        self._curtain = False
-        self.changed()
-
     def save(self) -> str:
         """A record holds every secret, so it goes into the folder and not to the page.
 
@@ -279,7 +240,7 @@ class Workbench:
         self.error = ""
         self._watch(game)
         # An agent waits unless it is sure that the move is its own to make.
-        self._begin(match, is_covered=True, stop=stop, paused=bool(stop) or not (has_players and match.humans))
+        self._begin(match, stop=stop, paused=bool(stop) or not (has_players and match.humans))
 
     def compare(self, agent: str, games: int | None) -> None:
         if self.error:
@@ -322,7 +283,7 @@ class Workbench:
             self.left.keep(match, variant, for_another_game=for_another_game)
         self._stop_training()
         self.match = None
-        self.chart = ""
+        self.screen.chart = ""
 
     def _return_to(self, left: LeftGame) -> None:
         self.variant = self._respelled(left.variant)
@@ -348,10 +309,9 @@ class Workbench:
         if self.invitations:
             self.invitations.undo_asked.clear()
 
-    def _begin(self, match: Match, *, is_covered: bool, stop: Stop | None = None, paused: bool = False) -> None:
+    def _begin(self, match: Match, *, stop: Stop | None = None, paused: bool = False) -> None:
         self.match = match
-        self.viewer = min(self.at_screen, default=0)
-        self._curtain = is_covered
+        self.screen.begin(match, is_first=self.epoch == 0)
         self._go_to_another_position(stop, paused=paused)
         self.changed()
 
@@ -381,9 +341,9 @@ class Workbench:
             match = Match(game, [HUMAN], left.seed, tutor=Tutor(game))
             match.take_up(state, left.script)
             match.seat_all(left.players)
-            self._begin(match, is_covered=True, stop=stop, paused=not match.is_as_played)
+            self._begin(match, stop=stop, paused=not match.is_as_played)
         else:
-            self._begin(Match(game, players, self._seed, tutor=Tutor(game)), is_covered=self.epoch > 0)
+            self._begin(Match(game, players, self._seed, tutor=Tutor(game)))
         self._awaited = None
 
     def _watch(self, game: Game) -> None:

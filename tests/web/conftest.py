@@ -149,7 +149,7 @@ def screen(browser, open_bench):
         running.append((server, thread))
         page.on("request", lambda request: request.url.startswith((address, "data:")) or faults.append(request.url))
         page.goto(address)
-        page.wait_for_selector("#scene svg")
+        page.wait_for_selector("#scene svg, #curtain p")
         return Screen(page, workbench)
 
     yield opened

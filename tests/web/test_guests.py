@@ -229,3 +229,22 @@ def test_a_friend_plays_from_a_phone_and_resumes(screen, browser, expect, folder
             expect(friend.page.locator("#status")).to_contain_text("wins")
     assert "tic-tac-toe-1.toml" in host.text("#status")
     assert Record.read(folder / "tic-tac-toe-1.toml").winners == (0,)
+
+
+def test_the_hosts_screen_shows_no_hand_to_friends_who_come_to_scan(party):
+    host, first, _ = party("kuhn-poker")
+    assert host.page["table"]["covered"]
+    host.do("sit", seat=0)
+    assert not host.page["table"]["covered"]
+    assert first.table["svg"] and host.page["table"]["covered"]
+
+
+def test_guests_wait_while_moves_are_set_aside_until_the_host_plays_on(party):
+    host, first, second = party("connect-four")
+    first.play("drop 1")
+    second.play("drop 7")
+    host.do("open", game="connect-four", rules=[], params={"width": "6"})
+    second.play("drop 2")
+    assert second.table["number"] == 1 and host.page["table"]["paused"]
+    host.do("resume")
+    assert second.play("drop 2") == {} and second.table["number"] == 2

@@ -28,6 +28,7 @@ def test_the_workbench_and_a_guests_page(screen, browser):
         invitations = Invitations(app.origin_of(listener))
         table = screen("kaisen", invitations=invitations)
         page = table.page
+        table.press("プレイヤー0です")
         page.fill("#move", "配置 戦艦 B2")
         page.press("#move", "Enter")
         table.settle()
