@@ -74,8 +74,8 @@ def test_a_sheet_is_checked_by_the_game_that_reads_it(send, folder):
     assert text[problem["from"] : problem["to"]] == "two"
 
 
-def studied(send, command, agents, text=RULE):
-    state = send("study.start", path="mine.rk", text=text, command=command, of_table=False, agents=agents, games=20)
+def studied(send, command, agents, text=RULE, games=20):
+    state = send("study.start", path="mine.rk", text=text, command=command, of_table=False, agents=agents, games=games)
     while state.get("running"):
         time.sleep(0.05)
         state = send("study.state")
@@ -90,6 +90,19 @@ def test_the_lab_runs_on_unsaved_text(send, folder, on_one_core, command, agents
     state = studied(send, command, agents, text)
     assert state["verdict"] and not state["fault"] and state["subject"] == "pig+mine"
     assert not list(folder.iterdir())
+
+
+def test_a_first_look_comes_before_the_whole_run_and_outlasts_its_stopping(send, monkeypatch):
+    simulate = lab.simulate
+
+    def stopped_if_long(game, agents, games, **more):
+        if games is None:
+            raise lab.Cancelled
+        return simulate(game, agents, games, jobs=1, **more)
+
+    monkeypatch.setattr(lab, "simulate", stopped_if_long)
+    state = studied(send, "simulate", ["random"], games=None)
+    assert state["verdict"] and (state["first_look"], state["fault"]) == ("A first look, from 100 games.", "Stopped.")
 
 
 def test_a_small_game_is_solved_with_and_without_the_rule(send):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 COMMANDS = ("compare", "simulate", "balance", "tournament", "solve")
 _SITUATIONS = 24  # that are listed of a solved game with secrets
+_FIRST_LOOK = 100  # games
 _GAMES = range(2, 10_000_001)
 
 
@@ -114,6 +115,7 @@ class Study:
         self.games = games
         self.cancel = threading.Event()
         self._results: Results | None = None
+        self._is_first_look = False
         self._solved: list[Json] = []
         self._news = _("Getting the players ready…")
         self._share: float | None = None
@@ -146,9 +148,12 @@ class Study:
 
         run = getattr(lab, self.command)
         subject = self.games if self.command in ("compare", "tournament") else next(iter(self.games.values()))
-        found = run(subject, agents or None, count, progress=note, on_training=note_training, cancel=self.cancel)
-
-        self._results = found.results if isinstance(found, lab.Simulation) else found
+        # A rule can make games many times as long, and its author should not wait long to hear that.
+        looks_first = count is None and self.command in ("compare", "simulate")
+        for games in [_FIRST_LOOK, None] if looks_first else [count]:
+            found = run(subject, agents or None, games, progress=note, on_training=note_training, cancel=self.cancel)
+            self._results = found.results if isinstance(found, lab.Simulation) else found
+            self._is_first_look = games != count
 
     def _solve(self) -> None:
         from rulekit.agents.solving.answers import answer
@@ -185,6 +190,9 @@ class Study:
             "share": self._share,
             "verdict": verdict,
             "cautions": [caution.text for caution in results.cautions] if results else [],
+            "first_look": _("A first look, from {count} games.").format(count=_FIRST_LOOK)
+            if self._is_first_look
+            else "",
             "has_report": results is not None,
             "fault": self._error or failed,
         }

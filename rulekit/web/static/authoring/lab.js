@@ -31,7 +31,7 @@ async function start(command) {
   if (!answer) return;
   studied = ofTable() ? undefined : asked.text;
   show(answer);
-  $("#outcome").scrollIntoView({ block: "nearest" });
+  $("#progress").scrollIntoView({ block: "nearest" });
 }
 
 async function play() {
@@ -72,17 +72,18 @@ function drawPart({ title, sentences, more, working }) {
       working && make("pre", {}, working)));
 }
 
-function drawOutcome({ running, news, share, subject, verdict = [], cautions = [], has_report: hasReport, fault, doubt }) {
-  if (running) {
-    return fill("#outcome",
-      make("p", {}, news),
-      make("progress", share === null ? {} : { value: share }),
-      button(_("Stop"), () => act("study.stop")));
-  }
+function drawProgress({ running, news, share }) {
+  $("#progress").hidden = !running;
+  $("#progress p").textContent = news;
+  if (share) $("#progress progress").value = share;
+  else $("#progress progress").removeAttribute("value");
+}
+
+function drawOutcome({ subject, verdict = [], cautions = [], has_report: hasReport, first_look: firstLook, fault, doubt }) {
   const report = () => openSheet(subject, make("iframe", { src: "/write/report", title: subject }));
   fill("#outcome",
     fault && make("div", { className: "note bad" }, worded(fault)),
-    verdict.length && doubt && make("div", { className: "note warning" }, doubt),
+    [firstLook, verdict.length && doubt].map((text) => text && make("div", { className: "note warning" }, text)),
     make("div", { className: doubt ? "stale" : "" },
       verdict.map(drawPart),
       cautions.map((caution) => make("div", { className: "note warning" }, worded(caution)))),
@@ -90,15 +91,16 @@ function drawOutcome({ running, news, share, subject, verdict = [], cautions = [
 }
 
 function show(next = state) {
-  const wasRunning = state.running;
+  const isNews = next.verdict?.length && state.running && !state.verdict.length;
   state = next;
   let doubt = "";
   if (studied === null) doubt = _("This is an earlier verdict, and the rules may have changed since.");
   else if (studied !== undefined && studied !== doc.editor.text) doubt = _("The text has changed since this verdict.");
-  whenChanged("outcome", { ...state, doubt }, drawOutcome);
+  drawProgress(state);
+  whenChanged("outcome", { ...state, news: null, share: null, doubt }, drawOutcome);
   whenChanged("questions", [state.running, doc.facts.kind, doc.facts.is_blank, ofTable()], drawQuestions);
   document.body.classList.toggle("studied", Boolean(state.command));
-  if (wasRunning && !state.running) $("#outcome").scrollIntoView({ block: "start", behavior: "smooth" });
+  if (isNews) $(state.running ? "#progress" : "#outcome").scrollIntoView({ block: "start", behavior: "smooth" });
 }
 
 async function poll() {
@@ -111,5 +113,6 @@ poll();
 doc.on("text", show);
 doc.on("checked", show);
 doc.on("checked", drawPlayers);
+$("#progress button").onclick = () => act("study.stop");
 $("#study-options").ontoggle = drawPlayers;
 $("#subject").onchange = () => (show(), drawPlayers());
