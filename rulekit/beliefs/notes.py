@@ -26,6 +26,8 @@ class Sight(Struct):
     place_count: int
     is_set: bool
     is_outside: bool  # the members are the pieces that lie in none of the places
+    is_whole: bool  # the place holds nothing else
+    heights: int  # the address of the first piece's height, if they were seen in order, from the top down
     size: int  # of the sets' type
     names: Words  # for each member, a number for its name
     kinds: Place  # where the first piece's kind is, if kinds can change. They are then the names

@@ -252,7 +252,7 @@ class _Noted:
     def played(self) -> Played:
         places = self.saw if isinstance(self.saw, dict) else {"": self.saw}
         sights = ((place, _names(seen)) for place, seen in places.items())
-        return Played(self.move, reports=self.reports, saw=tuple(sight for sight in sights if sight[1]))
+        return Played(self.move, reports=self.reports, saw=tuple(sight for sight in sights if any(sight)))
 
 
 def _names(seen: _Seen) -> tuple[str, ...]:

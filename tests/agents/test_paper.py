@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 
 import rulekit
-from rulekit.beliefs.paper.gaps import Unheard, contents_of
+from rulekit.beliefs.paper.gaps import Unheard, contents_of, unconfirmed
 from rulekit.play import View
 from rulekit.play.records import Record, ReplayError
 from rulekit.present.table.companion import Companion
@@ -29,6 +29,11 @@ def kaisen(*moves):
     return Record.parse(FLEET.replace("MOVES", ",\n".join(lines)))
 
 
+def names_in(view, place):
+    piles = [it for it in view.readings() if it.variable.zone == "ordered" and it.name == place]
+    return map(str, piles[0].value.members) if piles else contents_of(view)[place].elements()
+
+
 def transcribed(view):
     """Answer just what the companion asks, with the announcements backwards."""
     companion = Companion.start(view.game, view.seat)
@@ -39,7 +44,7 @@ def transcribed(view):
             if isinstance(companion.gap, Unheard):
                 companion.announce(map(str, reversed(entry.reports)))
             elif companion.gap:
-                companion.show(contents_of(View(view.game, view.seat, (entry,)))[companion.gap.place].elements())
+                companion.show(names_in(View(view.game, view.seat, (entry,)), companion.gap.place))
         assert companion.gap is None
     return companion
 
@@ -54,6 +59,8 @@ def transcribed(view):
         ("hearts", 2, 20),
         ("liars-dice", 1, 16),
         ("pig", 0, 10),
+        ("blackjack", 0, 3),  # with a natural, the dealer would show more than the notes list
+        ("fireworks", 0, 3),  # the order of a hand matters
     ],
 )
 def test_notes_give_the_true_view(load, variant, seat, moves):
@@ -65,6 +72,16 @@ def test_notes_give_the_true_view(load, variant, seat, moves):
     text = transcribed(true).record.to_toml()
     assert Record.parse(text).view(game=state.game) == true
     assert "chance" not in text
+
+
+def test_a_card_that_comes_out_of_hiding_is_asked_for_even_if_the_worlds_agree_on_it(load):
+    state = load("card-draft").start(seed=0)
+    for n in range(state.game.seats):
+        before = state.view(0)
+        state.play(state.random_move(n))
+    gap = unconfirmed(before, state.view(0), {})
+    assert gap.is_whole and set(gap.example) == set(contents_of(state.view(0))[gap.place])
+    assert unconfirmed(before, state.view(0), contents_of(state.view(0))) is None
 
 
 def test_the_chart_is_that_of_the_whole_record(load):

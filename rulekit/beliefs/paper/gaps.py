@@ -1,7 +1,8 @@
 """What a note leaves out, found by comparing the seat's logs in worlds that all fit it."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import and_, or_
 
@@ -11,6 +12,7 @@ from rulekit.beliefs.paper.reading import standing_spots
 from rulekit.i18n import _
 from rulekit.kernels.rules import member_of
 from rulekit.play import Game, LogEntry, View
+from rulekit.play.notation import HIDDEN
 from rulekit.program.types import SetType
 
 
@@ -34,6 +36,7 @@ class Unseen:
     count: int | None  # how many must be given, if that is certain
     is_whole: bool  # things with copies are all to be given, and others only if they are new
     example: tuple[str, ...]
+    is_ordered: bool = False
 
     def __str__(self) -> str:
         key = self.place if self.place.isidentifier() else f'"{self.place}"'
@@ -95,6 +98,27 @@ def contents_of(view: View) -> dict[str, Counter[str]]:
     return contents
 
 
+def unconfirmed(before: View, after: View, told: Mapping[str, Sequence[str]]) -> Unseen | None:
+    """A zone with a piece that has come out of hiding, and that neither the move nor the notes have named.
+
+    The worlds at hand may all agree on it just because they descend from a few.
+    """
+    zones = {it.name.removesuffix(f" of seat {after.seat}"): it for it in after.readings() if it.variable.zone}
+    old, new = contents_of(before), contents_of(after)
+    entry = after.log[-1]
+    known = Counter(re.findall(r"\w+", " ".join(map(str, [entry.move, *entry.reports]))))
+    known.update(name for names in told.values() for name in names)
+    # A piece may have come from another zone in view. But after a hidden move, it may just as well be a copy of that.
+    if not any(HIDDEN in str(recent.move) for recent in after.log[-after.game.seats :]):
+        known.update(name for zone in zones for name in (old[zone] - new[zone]).elements())
+    fresh = Counter(name for zone in zones for name in (new[zone] - old[zone]).elements() if name != HIDDEN) - known
+    for place in (
+        zone for zone in zones if zone not in told and fresh & (new[zone] - old[zone]) and HIDDEN not in new[zone]
+    ):
+        return _unseen(after.game, place, [new[place], old[place] & new[place]])
+    return None
+
+
 def _unseen(game: Game, place: str, contents: list[Counter[str]]) -> Unseen:
     possible = reduce(or_, contents)
     types = [pieces for pieces in game.program.pieces if set(possible) <= {*(pieces.kinds.labels or ()), "?"}]
@@ -103,7 +127,9 @@ def _unseen(game: Game, place: str, contents: list[Counter[str]]) -> Unseen:
     counts = {(names - certain).total() for names in contents}
     example = next(filter(None, (tuple((names - certain).elements()) for names in contents)))
     count = counts.pop() if len(counts) == 1 else None
-    return Unseen(place, _in_order(game, possible - certain), count, is_whole, example)
+    zones = [variable.name.rpartition(".")[2] for variable in game.program.variables if variable.zone == "ordered"]
+    is_ordered = re.split(r"[ (]", place)[0] in zones and count != 1
+    return Unseen(place, _in_order(game, possible - certain), count, is_whole, example, is_ordered)
 
 
 def _in_order(game: Game, names: Counter[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from collections import Counter
 from attrs import evolve
 
 from rulekit.beliefs.paper.conflict import Noted, conflict
-from rulekit.beliefs.paper.gaps import Gap, Unheard, announced, gap_among
+from rulekit.beliefs.paper.gaps import Gap, Unheard, announced, gap_among, unconfirmed
 from rulekit.beliefs.paper.reading import Pattern, Reader
 from rulekit.beliefs.paper.search import Fit, Search
 from rulekit.beliefs.worlds import play_step
@@ -140,6 +140,8 @@ class Notebook:
             entry = self._agreed_entry(step) if fit is Fit.FOUND else None
             if entry and step.played.reports is None:
                 self._confirm_reports(step, entry, asks=asks)
+            if entry and asks and self.log:
+                self._confirm_sights(step, entry)
         except BaseException:
             search.rewind(len(self.log))
             raise
@@ -183,6 +185,10 @@ class Notebook:
         if asks and reports and step.mover == self.seat and self.game.program.has_secrets:
             raise Incomplete(Unheard((reports,)))
 
+    def _confirm_sights(self, step: Noted, entry: LogEntry) -> None:
+        if gap := unconfirmed(self.view, View(self.game, self.seat, (*self.log, entry)), dict(step.played.saw)):
+            raise Incomplete(gap)
+
     def _contradiction(self, step: Noted, *, is_exact: bool) -> Contradiction:
         earlier = conflict(self._reader, [*self._steps, step], is_exact=is_exact)
         lines = [_("It cannot be true.") if is_exact else _("No way was found in which it could be true.")]
@@ -191,6 +197,8 @@ class Notebook:
                 [lines[0], _("It contradicts these together:") if earlier[1:] else _("It contradicts this:")]
             )
             lines += [f"  {self._told(number)}" for number in earlier]
+        if any(place for place, _things in step.played.saw) and any(it.has_copies for it in self.game.program.pieces):
+            lines.append(_("Where cards have copies, give all that are in the place."))
         if step.played.reports is not None and (options := self._possible_reports(step)):
             shown = [self._typeable(", ".join(reports)) or _("nothing") for reports in options[:_MOST_SHOWN]]
             if more := len(options[_MOST_SHOWN:]):

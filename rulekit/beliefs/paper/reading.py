@@ -188,7 +188,11 @@ class Reader:
             return self._sight_of_pieces(self._type_named(place, things), things)
         kind = spot.type
         if isinstance(kind, SetType):
-            return self._sight_of_members(kind.member, kind.low, kind.size, [spot], things)
+            sight = self._sight_of_members(kind.member, kind.low, kind.size, [spot], things)
+            pieces = self._pieces(kind.member)
+            is_ordered = pieces and spot.zone and spot.zone.zone == "ordered"
+            heights = (pieces.heights or 0) if pieces and is_ordered else 0
+            return sight | {"is_whole": bool(pieces and pieces.has_copies), "heights": heights}
         if len(things) != 1:
             raise _unreadable(_("`{text}` has one value, and {count} are given."), place, count=len(things))
         value = self._value(kind, things[0]) + spot.origin

@@ -75,6 +75,7 @@ class Search:
         self.log = self.sampler.log
         words = memory.Words.zeros(game.program.state_words)
         self._witness = World(choices=Choice.many(self.sampler.most_choices + 1), state=words)
+        self._job = _Job(sampler=self.sampler)
 
     def append(self, mover: int | None, pattern: Pattern | None, note: Note, events: Sequence[int]) -> None:
         """Add a step that is only noted. The set-up has no mover and no move."""
@@ -97,7 +98,8 @@ class Search:
         self._do(_NOTE_LAST_STEP)
 
     def _do(self, kind: int, world: World | None = None) -> bool:
-        return bool(_perform(_Job(kind=kind, sampler=self.sampler, world=world or self._witness)))
+        self._job.update(kind=kind, world=world or self._witness)
+        return bool(_perform(self._job))
 
     def _cut(self, length: int) -> None:
         if length < self.log.length:

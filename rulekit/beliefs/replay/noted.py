@@ -53,10 +53,12 @@ def _members_cost(sampler: Filter, step: int, sight: Sight, observation: Words) 
         sight.balance[sight.wanted[n]] += 1
     spare = FREE
     spares = 0
+    shown = 0
     for member in range(sight.size):
         name = _name_in_view(sight, observation, member)
         if name == FREE:
             continue
+        shown += 1
         if sight.balance[name]:
             sight.balance[name] -= 1
         elif sight.kinds.offset or name != _name_in_view(sight, before, member):  # what was there before is right
@@ -71,7 +73,30 @@ def _members_cost(sampler: Filter, step: int, sight: Sight, observation: Words) 
             if one_in(sampler, missing):
                 hint.actual = spare
                 hint.expected = name
+    if sight.is_whole:
+        missing += max(0, shown - sight.wanted_count)
+    if sight.heights and shown == sight.wanted_count:
+        return WRONG * missing + _order_cost(sampler, hint, sight, observation, missing == 0)
     return WRONG * missing
+
+
+@compiled
+def _order_cost(sampler: Filter, hint: Checkpoint, sight: Sight, observation: Words, gives_hint: bool) -> int:
+    heights = observation + sight.heights
+    misplaced = 0
+    for member in range(sight.size):
+        name = _name_in_view(sight, observation, member)
+        if name == FREE:
+            continue
+        depth = 0
+        for other in range(sight.size):
+            depth += heights[other] > heights[member] and _name_in_view(sight, observation, other) != FREE
+        if name != sight.wanted[depth]:
+            misplaced += 1
+            if gives_hint and one_in(sampler, misplaced):
+                hint.actual = name
+                hint.expected = sight.wanted[depth]
+    return WRONG * misplaced
 
 
 @compiled

@@ -60,6 +60,7 @@ class Companion:
             return _(_QUESTIONS[self.gap.place])
         if isinstance(self.gap, Unseen):
             which = _("Give all of them.") if self.gap.is_whole else _("Give what is new.")
+            which = paragraph([which, _("Start from the top, or from the first place.") * self.gap.is_ordered])
             return paragraph(
                 [_("What do you see of {place}?").format(place=place_called(self.game.rules, self.gap.place)), which]
             )
@@ -82,7 +83,7 @@ class Companion:
         note = self._open_note()
         place = self.gap.place if isinstance(self.gap, Unseen) else ""
         sights = dict(note.saw) | {place: tuple(things)}
-        self._try(evolve(note, saw=tuple(sight for sight in sights.items() if sight[1])))
+        self._try(evolve(note, saw=tuple(sight for sight in sights.items() if any(sight))))
 
     def _open_note(self) -> Played:
         if self.gap is None:
