@@ -107,14 +107,13 @@ def unconfirmed(before: View, after: View, told: Mapping[str, Sequence[str]]) ->
     old, new = contents_of(before), contents_of(after)
     entry = after.log[-1]
     known = Counter(re.findall(r"\w+", " ".join(map(str, [entry.move, *entry.reports]))))
-    known.update(name for names in told.values() for name in names)
+    known.update(name for place, names in told.items() if place not in zones for name in names)
     # A piece may have come from another zone in view. But after a hidden move, it may just as well be a copy of that.
     if not any(HIDDEN in str(recent.move) for recent in after.log[-after.game.seats :]):
         known.update(name for zone in zones for name in (old[zone] - new[zone]).elements())
-    fresh = Counter(name for zone in zones for name in (new[zone] - old[zone]).elements() if name != HIDDEN) - known
-    for place in (
-        zone for zone in zones if zone not in told and fresh & (new[zone] - old[zone]) and HIDDEN not in new[zone]
-    ):
+    gains = {zone: new[zone] - old[zone] for zone in zones if zone not in told and HIDDEN not in new[zone]}
+    fresh = sum(gains.values(), Counter[str]()) - known
+    for place in (zone for zone, gain in gains.items() if fresh & gain):
         return _unseen(after.game, place, [new[place], old[place] & new[place]])
     return None
 
