@@ -106,7 +106,7 @@ def unconfirmed(before: View, after: View, told: Mapping[str, Sequence[str]]) ->
     zones = {it.name.removesuffix(f" of seat {after.seat}"): it for it in after.readings() if it.variable.zone}
     old, new = contents_of(before), contents_of(after)
     entry = after.log[-1]
-    known = Counter(re.findall(r"\w+", " ".join(map(str, [entry.move, *entry.reports]))))
+    known = Counter(re.findall(r"\w+", " ".join(map(str, [entry.move, *announced(entry)]))))
     known.update(name for place, names in told.items() if place not in zones for name in names)
     # A piece may have come from another zone in view. But after a hidden move, it may just as well be a copy of that.
     if not any(HIDDEN in str(recent.move) for recent in after.log[-after.game.seats :]):
