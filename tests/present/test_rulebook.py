@@ -10,7 +10,7 @@ from rulekit.play.wording.lessons import Lessons
 from rulekit.present.rulebook import rulebook_gaps, rulebook_html, rulebook_markdown
 from tests.games.shelf import GAMES, sampled, stacks
 
-CODE = re.compile(r"`|\w_\w|[a-z]\.[a-z]|[a-z]\(|[{}]|[=!<>]=|\.\.|\b(?:true|false|me|elif)\b(?! of| one|\.| bid)")
+CODE = re.compile(r"`|\w_\w|[a-z]\.[a-z]|[a-z]\(|[{}]|[=!<>]=|\.\.|\b(?:me|elif)\b|\| (?:true|false)\b")
 
 
 def prose(page):
