@@ -7,6 +7,7 @@ from rulekit.language.rules import Rules
 from rulekit.play.runtime import Runtime
 
 _NAME = re.compile(r"[^\s{}(),]+")
+_SET = re.compile(r"\{[^{}]*\}")
 _BUILT_IN = {"cell": N_("cell"), "seat": N_("seat"), "direction": N_("direction"), "int": N_("number")}
 
 
@@ -23,7 +24,8 @@ def typeable(rules: Rules, text: object) -> str:
 
 def said(rules: Rules, text: object) -> str:
     """As `typeable`, but for reading."""
-    return typeable(rules, text).replace("_", " ")
+    words = typeable(rules, text).replace("_", " ")
+    return _SET.sub(lambda members: members[0].replace(",", ", "), words)
 
 
 def variant_called(game: Runtime) -> str:

@@ -32,7 +32,7 @@ function drawRules(rules) {
       make("b", {}, text),
       make("span", { className: "sentence" }, sentence)));
   const none = make("p", { className: "sentence" }, _("None yet. A house rule saved in this folder appears here."));
-  fill("#rules", make("h2", {}, _("House rules")), lines.length ? lines : none, make("a", { href: "/write" }, _("Write a rule")));
+  fill("#rules", make("h2", {}, _("House rules")), lines.length ? lines : none);
 }
 
 function drawMistakes(mistakes) {
