@@ -117,7 +117,7 @@ def test_the_page_cannot_name_code_as_a_player(send):
 
 def writing(screen, game):
     opened = screen(game)
-    opened.page.get_by_role("link", name="Write a rule").click()
+    opened.page.locator("header").get_by_role("link", name="Write a rule").click()
     opened.page.wait_for_selector("body[data-ready]:not(.busy)")
     return opened
 
