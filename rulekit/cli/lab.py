@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from rulekit.cli.warnings import load_and_warn, print_diagnostics
 from rulekit.errors import fault
+from rulekit.i18n import _
 from rulekit.source import printable
 
 if TYPE_CHECKING:
@@ -301,6 +302,6 @@ def _show(results: "Results", out: str | None, full: bool, as_json: bool) -> Non
             console.print(results_in_colour(results, full=full))
         print(*(line.rstrip() for line in captured.get().splitlines()), sep="\n")
     if out is not None:
-        print(f"The report is {printable(os.path.join(out, 'report.html'))}", file=sys.stderr)
+        print(_("The report is {path}").format(path=printable(os.path.join(out, "report.html"))), file=sys.stderr)
     elif not as_json and sys.stderr.isatty():
-        print("Add --out DIR for a report with charts and games to step through.", file=sys.stderr)
+        print(_("Add --out DIR for a report with charts and games to step through."), file=sys.stderr)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
 
+from rulekit.i18n import _
 from rulekit.source import counted
 
 _LOG_SECONDS = 10
@@ -25,7 +26,7 @@ class _Pace:
 
     def words(self, done: int, planned: int) -> str:
         now = time.monotonic()
-        words = f"{done:,} of {planned:,} games"
+        words = _("{done:,} of {planned:,} games").format(done=done, planned=planned)
         marks = self._marks
         if self._last is not None and done > self._last:
             marks.append((now, done))
@@ -36,7 +37,7 @@ class _Pace:
         is_steady = seconds > 1 if games > planned / 50 else seconds > _WINDOW_SECONDS / 3 and done > _FIRST_GAMES
         if not (is_steady and games and done < planned):
             return words
-        return f"{words}, {_clock(seconds * (planned - done) / games)} left"
+        return _("{words}, {time} left").format(words=words, time=_clock(seconds * (planned - done) / games))
 
 
 class Bar:
@@ -44,7 +45,7 @@ class Bar:
 
     def __init__(self, drawn: Progress | None) -> None:
         self._drawn = drawn
-        self._task = drawn.add_task("Reading the rules", total=None) if drawn else TaskID(0)
+        self._task = drawn.add_task(_("Reading the rules"), total=None) if drawn else TaskID(0)
         self._pace = _Pace()
         self._logged = time.monotonic()
         self._training_since: tuple[float, float] | None = None  # when it got under way, and the schools done by then
@@ -52,9 +53,9 @@ class Bar:
     def games(self, done: int, planned: int) -> None:
         words = self._pace.words(done, planned)
         if self._drawn and not done:
-            words = "Compiling the rules"
+            words = _("Compiling the rules")
         elif self._drawn and done >= planned:
-            words = "Summing up"
+            words = _("Summing up")
         self._show(words, done, planned + 1)  # the spinner stops at the total
 
     def training(self, done: float, planned: int) -> None:
@@ -67,7 +68,7 @@ class Bar:
         elif self._training_since:
             began, done_then = self._training_since
             if now - began > 1 and done > done_then:
-                words += f", {_clock((now - began) * (planned - done) / (done - done_then))} left"
+                words += _(", {time} left").format(time=_clock((now - began) * (planned - done) / (done - done_then)))
         self._show(words, done, planned * 1.001)
 
     def _show(self, words: str, done: float, total: float) -> None:

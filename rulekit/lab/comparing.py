@@ -6,6 +6,7 @@ from threading import Event
 from rulekit.agents.batch import resolve_agents, styles
 from rulekit.errors import fault
 from rulekit.files import PathLike, unchanging
+from rulekit.i18n import _, paragraph
 from rulekit.lab.experiment import Agents, Playable, prepare
 from rulekit.lab.results import Caution, Comparison, SecondStyle
 from rulekit.lab.running.dispatcher import Dispatcher, Progress
@@ -85,8 +86,9 @@ def _compare(run: Run, dispatcher: Dispatcher) -> Comparison:
     if again:
         flips = tuple(analysis.flips(contrasts, found))
         second = SecondStyle(tuple(trial.summary() for trial in again), found[1], flips)
+        heading = _("At the second style: {caution}") if style else _("At the second level: {caution}")
         doubts += [
-            Caution(caution.kind, caution.variants, f"At the second {'style' if style else 'level'}: {caution.text}")
+            Caution(caution.kind, caution.variants, heading.format(caution=caution.text))
             for caution in cautions(again)
             if caution.kind not in _SAID_ONCE
         ]
@@ -127,5 +129,9 @@ def _other_players(trials: Sequence[Trial]) -> Iterable[Caution]:
     baseline, *others = trials
     for trial in others:
         if set(trial.task.agents) != set(baseline.task.agents):
-            text = f"{trial.name} was played by {wording.players(trial.task.agents)}, unlike the baseline."
-            yield Caution("other-players", (trial.name,), f"{text} Name the agents to keep them the same.")
+            text = _("{variant} was played by {players}, unlike the baseline.").format(
+                variant=trial.name, players=wording.players(trial.task.agents)
+            )
+            yield Caution(
+                "other-players", (trial.name,), paragraph([text, _("Name the agents to keep them the same.")])
+            )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rulekit.agents.solving import wording
 from rulekit.agents.solving.methods import try_to_solve
 from rulekit.agents.solving.solution import Solution
+from rulekit.i18n import _
 from rulekit.lab.results import Solved, Summary
 from rulekit.lab.statistics.wording import listed
 from rulekit.play import Game
@@ -33,4 +34,4 @@ def _result(solution: Solution, summary: Summary) -> str:
     if solution.game.seats <= 2 or solution.game.program.has_payoff or not summary.draws:
         return wording.result(solution)
     values = listed(f"{value:+z.3f}" for value in solution.values)
-    return f"in turn, the seats' chances to win, less their chances to lose, are {values}"
+    return _("in turn, the seats' chances to win, less their chances to lose, are {values}").format(values=values)

@@ -11,6 +11,7 @@ from attrs import evolve
 
 from rulekit.errors import LoadError, fault
 from rulekit.files import PathLike, unchanging
+from rulekit.i18n import _
 from rulekit.lab.experiment import MOST_VARIANTS, Agents, Playable, prepare
 from rulekit.lab.results import Axis, Caution, Setting, Sweep
 from rulekit.lab.running.cancelling import check_cancel
@@ -107,7 +108,11 @@ def _idle_axes(dispatcher: Dispatcher, grid: Grid, trial_at: Mapping[Point, Tria
         ]
         alike = list(takewhile(bool, (_games_alike(dispatcher, *pair, len(pairs)) for pair in pairs)))
         if len(alike) == len(pairs):
-            what = f"The house rule `{axis.name}`" if axis.kind == "rule" else f"The change in `{axis.name}`"
+            what = (
+                _("The house rule `{rule}`").format(rule=axis.name)
+                if axis.kind == "rule"
+                else _("The change in `{param}`").format(param=axis.name)
+            )
             yield never_bit(what, [trial.name for _, trial in pairs], sum(alike))
 
 

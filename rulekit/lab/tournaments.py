@@ -16,6 +16,7 @@ from rulekit.agents.batch import resolve_agents
 from rulekit.agents.learning.school import LEVELS
 from rulekit.errors import fault
 from rulekit.files import PathLike, unchanging
+from rulekit.i18n import _, ngettext
 from rulekit.lab.experiment import Agents, Playable, prepare
 from rulekit.lab.results import Caution, CrossTable, Pairing, Standing, Tournament
 from rulekit.lab.running.dispatcher import Dispatcher, Progress
@@ -28,10 +29,9 @@ from rulekit.lab.statistics.intervals import ALPHA, Estimate, holm, student, wil
 from rulekit.lab.statistics.measures import seat_payoff
 from rulekit.lab.statistics.ratings import elo
 from rulekit.lab.statistics.trial import Trial, all_measures
-from rulekit.lab.statistics.wording import listed
+from rulekit.lab.statistics.wording import counted, listed
 from rulekit.lab.verdicts.tournament import of_tournament
 from rulekit.play import Game
-from rulekit.source import counted
 
 MOST_AGENTS = 32
 _PROBE_GAMES = 50  # that show whether the seats play together
@@ -255,13 +255,20 @@ def _shortest_circle(agents: Sequence[str], beats: set[Pair]) -> tuple[str, ...]
 
 def _cautions(trials: Sequence[Trial], games: int) -> Iterator[Caution]:
     if games < FEW_GAMES:
-        yield Caution("few-games", (), f"With only {counted(games, 'game')} a pair, the intervals are wide and rough.")
+        yield Caution(
+            "few-games",
+            (),
+            _("With only {games} a pair, the intervals are wide and rough.").format(games=counted(games, "game")),
+        )
     yield from (caution for caution in cautions(trials) if caution.kind in _CAUTIONS)
 
 
 def _weak_players(pairings: Sequence[Pairing], variants: tuple[str, ...]) -> Iterator[Caution]:
     """Only if `random` is an entrant. A solution need not beat it, as at rock, paper, scissors."""
     if weak := [it.agent for it in pairings if it.opponent == "random" and not it.beats and it.agent != "perfect"]:
-        verb = "was" if len(weak) == 1 else "were"
-        text = f"{listed(weak)} {verb} not found to beat `random`, so a win over such a player may say little."
+        text = ngettext(
+            "{names} was not found to beat `random`, so a win over such a player may say little.",
+            "{names} were not found to beat `random`, so a win over such a player may say little.",
+            len(weak),
+        ).format(names=listed(weak))
         yield Caution("weak-player", variants, text)

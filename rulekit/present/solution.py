@@ -13,6 +13,7 @@ from rulekit.agents.solving import wording
 from rulekit.agents.solving.answers import Answers, Opening, Situation
 from rulekit.agents.solving.solution import OpenSolution
 from rulekit.agents.solving.workspace import TooLarge, rounded_up
+from rulekit.i18n import _
 from rulekit.play import Move, State, Step
 from rulekit.source import counted
 
@@ -23,8 +24,8 @@ _RARE = 0.005  # a move that is played less often is left out of the table
 
 def verdict(answers: Answers) -> str:
     solution = answers.solution
-    opening = "With perfect play" if solution.error is not None else "With the best play that was found"
-    return f"{opening}, {wording.result(solution, answers.moves)}."
+    opening = _("With perfect play") if solution.error is not None else _("With the best play that was found")
+    return _("{opening}, {result}.").format(opening=opening, result=wording.result(solution, answers.moves))
 
 
 def solution_lines(answers: Answers) -> Iterator[str]:
@@ -36,13 +37,15 @@ def solution_lines(answers: Answers) -> Iterator[str]:
     yield from _table_lines(answers)
     if answers.line.last.move:
         yield ""
-        yield "  A line of best play" + (", with one way that chance can go:" if _has_chance(answers.line) else ":")
+        yield _("  A line of best play") + (
+            _(", with one way that chance can go:") if _has_chance(answers.line) else ":"
+        )
         yield from _wrapped(_line_text(answers.line), "    ")
 
 
 def change_lines(solved: Sequence[Answers]) -> Iterator[str]:
     baseline, *others = solved
-    yield f"What changes from {baseline.solution.game.name}"
+    yield _("What changes from {variant}").format(variant=baseline.solution.game.name)
     for answers in others:
         yield from _wrapped(f"{answers.solution.game.name}: {change(baseline, answers)}", "  ", "    ")
 
@@ -50,11 +53,17 @@ def change_lines(solved: Sequence[Answers]) -> Iterator[str]:
 def change(baseline: Answers, answers: Answers) -> str:
     sentence = wording.change(baseline.solution, answers.solution)
     if baseline.moves and answers.moves and baseline.moves != answers.moves:
-        sentence += f" The win takes {counted(answers.moves, 'move')}, against {baseline.moves}."
+        sentence += _(" The win takes {moves}, against {before}.").format(
+            moves=counted(answers.moves, "move"), before=baseline.moves
+        )
     if _best_openings(baseline) and _best_openings(answers) and _best_openings(baseline) != _best_openings(answers):
         best = _best_openings(answers)
         is_any = len(best) == len(answers.openings)
-        sentence += " Any opening now does as well." if is_any else f" The best openings are now {', '.join(best)}."
+        sentence += (
+            _(" Any opening now does as well.")
+            if is_any
+            else _(" The best openings are now {moves}.").format(moves=", ".join(best))
+        )
     return sentence
 
 
@@ -83,20 +92,20 @@ def _has_chance(state: State) -> bool:
 def _certainty(answers: Answers) -> str:
     solution = answers.solution
     size = counted(solution.size, "position" if isinstance(solution, OpenSolution) else "situation")
-    how = f"by {solution.method} over {size}"
+    how = _("by {method} over {size}").format(method=solution.method, size=size)
     if solution.exact:
-        return f"This is exact, {how}."
-    sentence = f"This is an estimate, {how}."
+        return _("This is exact, {how}.").format(how=how)
+    sentence = _("This is an estimate, {how}.").format(how=how)
     if not math.isnan(solution.exploitability):
-        sentence += f" Its exploitability is {solution.exploitability:.2g}."
+        sentence += _(" Its exploitability is {amount:.2g}.").format(amount=solution.exploitability)
     if solution.error is not None:
-        sentence += f" No value is off by more than {rounded_up(solution.error)}."
+        sentence += _(" No value is off by more than {error}.").format(error=rounded_up(solution.error))
     return sentence
 
 
 def _prospect(answers: Answers, opening: Opening) -> str:
     if opening.rating is None:
-        return "not known"
+        return _("not known")
     return wording.prospect(answers.solution, opening.rating, answers.start.player or 0)
 
 
@@ -121,10 +130,16 @@ def _opening_lines(answers: Answers) -> Iterator[str]:
 
     before = _line_text(answers.start, is_whole=False)
     yield ""
-    heading = (
-        f"Opening moves of {wording.seat_name(answers.solution.game, seat)}{f', after {before}' if before else ''}"
+    heading = _("Opening moves of {seat}{after}").format(
+        seat=wording.seat_name(answers.solution.game, seat),
+        after=_(", after {moves}").format(moves=before) if before else "",
     )
-    yield from _wrapped(f"{heading} (* {'keeps the result' if _stars_keep_result(answers) else 'is best'}):", "  ")
+    yield from _wrapped(
+        _("{heading} (* {meaning}):").format(
+            heading=heading, meaning=_("keeps the result") if _stars_keep_result(answers) else _("is best")
+        ),
+        "  ",
+    )
     ranked = sorted(answers.openings, key=rank)
     for (keeps, prospect), alike in groupby(ranked, lambda each: (each.keeps_result, _prospect(answers, each))):
         moves = ", ".join(_unbroken(opening.move) for opening in alike)
@@ -145,18 +160,18 @@ def _line_text(state: State, *, is_whole: bool = True) -> str:
     text = "; ".join(turns)
     if not is_whole:
         return text
-    return f"{text} ({state.ending.name})" if state.ending else f"{text}; and so on"
+    return f"{text} ({state.ending.name})" if state.ending else _("{moves}; and so on").format(moves=text)
 
 
 def _mix(odds: dict[Move, float]) -> str:
     usual = sorted((move for move in odds if odds[move] >= _RARE), key=lambda move: -round(odds[move], 2))
-    return ", ".join(f"{move} {odds[move]:.0%}" for move in usual) or "any move"
+    return ", ".join(f"{move} {odds[move]:.0%}" for move in usual) or _("any move")
 
 
 def _table_lines(answers: Answers) -> Iterator[str]:
     if not answers.situations:
         return
-    rows = [("Seat", "After", "Seeing", "Plays")]
+    rows = [(_("Seat"), _("After"), _("Seeing"), _("Plays"))]
     rows += [
         (str(s.seat), "; ".join(s.history) or "-", ", ".join(s.sees) or "-", _mix(s.odds)) for s in answers.situations
     ]
@@ -164,9 +179,11 @@ def _table_lines(answers: Answers) -> Iterator[str]:
     shown = len(answers.situations)
     yield ""
     if shown < answers.solution.size:
-        yield f"  How often to do what, in {shown:,} of the commonest situations (--rows shows more):"
+        yield _("  How often to do what, in {count:,} of the commonest situations (--rows shows more):").format(
+            count=shown
+        )
     else:
-        yield "  How often to do what:"
+        yield _("  How often to do what:")
     for row in rows:
         yield ("    " + "  ".join(map(set_cell_size, row, widths))).rstrip()
 

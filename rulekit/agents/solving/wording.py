@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 from rulekit.agents.solving.solution import EXACT, Rating, Solution
-from rulekit.i18n import _, ngettext
+from rulekit.i18n import _, listed, ngettext
 from rulekit.kernels.rules import is_certain
 from rulekit.language.syntax import Setting
 from rulekit.play import Game
-from rulekit.source import counted
 
 _MOST_PLACES = 6
 _UNSURE_PLACES = 3  # where nothing bounds the error
@@ -21,8 +20,8 @@ def is_win_or_lose(game: Game) -> bool:
 
 def seat_name(game: Game, seat: int) -> str:
     if game.seats == 1:
-        return "the player"
-    return f"the {('first', 'second')[seat]} seat" if game.seats == 2 else f"seat {seat}"
+        return _("the player")
+    return (_("the first seat"), _("the second seat"))[seat] if game.seats == 2 else _("seat {seat}").format(seat=seat)
 
 
 def amount(solution: Solution, value: float) -> str:
@@ -48,8 +47,8 @@ def _is_sure(solution: Solution, values: Sequence[float]) -> bool:
     return solution.exact and is_win_or_lose(solution.game) and is_whole and is_decided
 
 
-def _in_moves(moves: int | None) -> str:
-    return "" if moves is None else f" in {counted(moves, 'move')}"
+def _moves(count: int) -> str:
+    return ngettext("{count} move", "{count} moves", count).format(count=f"{count:,}")
 
 
 def result(solution: Solution, moves: int | None = None) -> str:
@@ -59,31 +58,43 @@ def result(solution: Solution, moves: int | None = None) -> str:
     if _is_sure(solution, values):
         winners = [seat_name(game, seat) for seat, value in enumerate(values) if round(value) > 0]
         if not any(map(round, values)):
-            return "it is a draw"
+            return _("it is a draw")
         if len(winners) == 1:
-            return f"{winners[0]} wins{_in_moves(moves)}"
+            if moves is None:
+                return _("{who} wins").format(who=winners[0])
+            return _("{who} wins in {moves}").format(who=winners[0], moves=_moves(moves))
         if not winners:
-            return "the player loses" if game.seats == 1 else "every seat loses"
-        return "every seat wins" if len(winners) == game.seats else f"{' and '.join(winners)} win"
-    about = "" if solution.exact else "about "
+            return _("the player loses") if game.seats == 1 else _("every seat loses")
+        return _("every seat wins") if len(winners) == game.seats else _("{who} win").format(who=listed(winners))
     is_duel = game.seats == 2 and abs(sum(values)) < EXACT
     amounts = [amount(solution, value) for value in values]
     if game.seats > 1 and len(set(amounts)) == 1:
-        who, shown = "each seat", amounts[0]
+        who, shown = _("each seat"), amounts[0]
     elif game.seats == 1 or (is_duel and is_win_or_lose(game)):
         who, shown = seat_name(game, 0), amounts[0]
     elif is_duel:
         leader = 0 if values[0] > 0 else 1
         who, shown = seat_name(game, leader), amounts[leader]
     else:
-        who, shown = "the seats in turn", f"{', '.join(amounts[:-1])} and {amounts[-1]}"
-    ending = "" if who.endswith("turn") else "s"
-    if not is_win_or_lose(game):
-        source = " from the other" if is_duel and who.startswith("the") else ""
-        return f"{who} get{ending} {about}{shown}{source}" + ("" if is_certain(game.program) else ", on average")
-    if solution.can_draw:
-        return f"{who} score{ending} {about}{shown}, with a draw as half a win"
-    return f"{who} win{ending} {about}{shown} of games"
+        who, shown = _("the seats in turn"), listed(amounts)
+    is_each = len(set(amounts)) == 1 and game.seats > 1
+    subjects = 1 if is_each or is_duel or game.seats == 1 else game.seats
+    if not solution.exact:
+        shown = _("about {amount}").format(amount=shown)
+    if is_win_or_lose(game) and solution.can_draw:
+        form = ngettext(
+            "{who} scores {amount}, with a draw as half a win",
+            "{who} score {amount}, with a draw as half a win",
+            subjects,
+        )
+    elif is_win_or_lose(game):
+        form = ngettext("{who} wins {amount} of games", "{who} win {amount} of games", subjects)
+    elif is_duel and not is_each:
+        form = _("{who} gets {amount} from the other")
+    else:
+        form = ngettext("{who} gets {amount}", "{who} get {amount}", subjects)
+    text = form.format(who=who, amount=shown)
+    return text if is_win_or_lose(game) or is_certain(game.program) else _("{result}, on average").format(result=text)
 
 
 def prospect(solution: Solution, rating: Rating, seat: int) -> str:
@@ -109,16 +120,19 @@ def change(baseline: Solution, solution: Solution) -> str:
         solution.game
     )
     if not alike or (_is_sure(baseline, baseline.values) and baseline.values != solution.values):
-        return f"Now {result(solution)}. Before, {result(baseline)}."
+        return _("Now {now}. Before, {before}.").format(now=result(solution), before=result(baseline))
     errors = [each.exploitability if each.error is None else each.error for each in (baseline, solution)]
     gains = [now - before for before, now in zip(baseline.values, solution.values, strict=True)]
     seat = next((seat for seat, gain in enumerate(gains) if abs(gain) > sum(errors) + EXACT), None)
     if seat is None:
-        doubt = "" if baseline.exact and solution.exact else " that can be measured"
-        return f"No change{doubt}: {result(solution)}."
+        if baseline.exact and solution.exact:
+            return _("No change: {result}.").format(result=result(solution))
+        return _("No change that can be measured: {result}.").format(result=result(solution))
     name = seat_name(solution.game, seat)
     if baseline.error is None or solution.error is None:
-        name = f"in the play that was found, {name}"
+        name = _("in the play that was found, {seat}").format(seat=name)
     before = amount(baseline, baseline.values[seat])
     now = amount(solution, solution.values[seat])
-    return f"{name.capitalize()} does {'better' if gains[seat] > 0 else 'worse'}: {now}, against {before}."
+    if gains[seat] > 0:
+        return _("{who} does better: {now}, against {before}.").format(who=name.capitalize(), now=now, before=before)
+    return _("{who} does worse: {now}, against {before}.").format(who=name.capitalize(), now=now, before=before)

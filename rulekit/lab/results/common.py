@@ -14,6 +14,7 @@ from rulekit.agents.batch import replay_game, resolve_agents
 from rulekit.agents.enrolling import enrolments_of
 from rulekit.agents.spec import with_replay_sampler
 from rulekit.errors import fault
+from rulekit.i18n import _
 from rulekit.lab.statistics.measures import MOVES, Measure
 from rulekit.lab.storage.digests import StoredGame
 from rulekit.lab.storage.shelf import Shelf
@@ -184,7 +185,7 @@ class Results:
 
     def __str__(self) -> str:
         paragraphs = [(part.title, *(f"  {sentence}" for sentence in part.sentences)) for part in self.verdict]
-        paragraphs += [(f"Caution: {caution.text}",) for caution in self.cautions]
+        paragraphs += [(_("Caution: {caution}").format(caution=caution.text),) for caution in self.cautions]
         return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs)
 
     def __repr__(self) -> str:

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from attrs import evolve, frozen
 
 from rulekit.errors import LoadError, fault
+from rulekit.i18n import _
 from rulekit.lab.experiment import Experiment, Options, map_paths
 from rulekit.lab.results import Axis, Caution, Setting
 from rulekit.lab.statistics import wording
@@ -112,7 +113,13 @@ class Grid:
         for point, error in failed.items():
             reasons.setdefault(error.diagnostics[0].message, []).append(self.name_of(point))
         for reason, names in reasons.items():
-            yield Caution("left-out", tuple(names), f"{wording.listed(names, most=3)} could not be loaded. {reason}")
+            yield Caution(
+                "left-out",
+                tuple(names),
+                _("{variants} could not be loaded. {reason}").format(
+                    variants=wording.listed(names, most=3), reason=reason
+                ),
+            )
 
     def spelled_out(self, options: Options, move: Callable[[str], str]) -> Options:
         """The options with the axes spelled out, and their paths moved."""

@@ -12,15 +12,16 @@ from attrs import evolve
 from rulekit.agents.batch import replay_game
 from rulekit.agents.enrolling import enrolments_of
 from rulekit.errors import LoadError, RuleError, RulekitError
+from rulekit.i18n import _, paragraph
 from rulekit.lab.results import Caution
 from rulekit.lab.running.cancelling import check_cancel
 from rulekit.lab.running.dispatcher import Dispatcher
 from rulekit.lab.running.task import TAUGHT
 from rulekit.lab.statistics.tally import COUNTS, DIGEST, LENGTH, METRICS, RESULT
 from rulekit.lab.statistics.trial import Trial
+from rulekit.lab.statistics.wording import counted
 from rulekit.language import Rules, Variant, fingerprint, load_rules, syntax
 from rulekit.play import Game, State
-from rulekit.source import counted
 
 PROBES = (4, 64, 512)  # a rule that bites mostly does so at once, so few games are played without it
 REPLAYS = 200
@@ -39,19 +40,27 @@ def idle_rules(dispatcher: Dispatcher, trials: Sequence[Trial]) -> Iterator[Caut
         yield from _test_rules(dispatcher, baseline, baseline.game.variant.rules, played)
     for trial in others:
         if trial.game.fingerprint == baseline.game.fingerprint:
-            yield Caution("same-rules", (trial.name,), f"{trial.name} has the very rules and params of the baseline.")
+            yield Caution(
+                "same-rules",
+                (trial.name,),
+                _("{variant} has the very rules and params of the baseline.").format(variant=trial.name),
+            )
         elif same_trials(baseline, trial):
-            yield never_bit(f"The change in {trial.name}", [trial.name], trial.tally.games)
+            yield never_bit(_("The change in {variant}").format(variant=trial.name), [trial.name], trial.tally.games)
         elif trial.task.enrolments and (games := replays_alike(dispatcher, trial, baseline.game)):
-            yield never_bit(f"The change in {trial.name}", [trial.name], games)
+            yield never_bit(_("The change in {variant}").format(variant=trial.name), [trial.name], games)
         else:
             added = [rule for rule in trial.game.variant.rules if rule not in baseline.game.variant.rules]
             yield from _test_rules(dispatcher, trial, added, played)
 
 
 def never_bit(what: str, variants: Sequence[str], games: int, where: str = "") -> Caution:
-    text = f"{what} never bit{where}: {counted(games, 'game')} went just as they do without it."
-    return Caution("never-bit", tuple(variants), f"{text} Other players or params may bring it into play.")
+    text = _("{what} never bit{where}: {games} went just as they do without it.").format(
+        what=what, where=where, games=counted(games, "game")
+    )
+    return Caution(
+        "never-bit", tuple(variants), paragraph([text, _("Other players or params may bring it into play.")])
+    )
 
 
 def same_trials(one: Trial, other: Trial) -> bool:
@@ -82,7 +91,12 @@ def _test_rules(
         except (LoadError, RuleError):
             continue  # the variant does not even work without it
         if idle:
-            yield never_bit(f"The house rule `{idle.name}`", [trial.name], idle.games, f" in {trial.name}")
+            yield never_bit(
+                _("The house rule `{rule}`").format(rule=idle.name),
+                [trial.name],
+                idle.games,
+                _(" in {variants}").format(variants=trial.name),
+            )
 
 
 def _test_rule(dispatcher: Dispatcher, trial: Trial, rule: str, played: Mapping[str, Trial]) -> _IdleRule | None:

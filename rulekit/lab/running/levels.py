@@ -11,15 +11,15 @@ from rulekit.agents.batch import replay_game, resolve_agents
 from rulekit.agents.enrolling import enrolments_of
 from rulekit.agents.learning.school import LEVELS
 from rulekit.agents.spec import parse_spec
+from rulekit.i18n import _
 from rulekit.lab.results import Kill, Level
 from rulekit.lab.running.dispatcher import Dispatcher
 from rulekit.lab.running.skill import at_level
 from rulekit.lab.running.trials import play_again
 from rulekit.lab.statistics.measures import DRAWS, HEADLINES, seat_payoff
 from rulekit.lab.statistics.trial import Trial
-from rulekit.lab.statistics.wording import listed
+from rulekit.lab.statistics.wording import counted, listed
 from rulekit.play import Game, State
-from rulekit.source import counted
 
 _SHARE = 5  # a level that is only plotted takes one game for every so many of the others
 _LEAST_GAMES = 100
@@ -138,6 +138,8 @@ def _example(dispatcher: Dispatcher, trial: Trial, rut: _Rut) -> tuple[int, Stat
 
 def _story(state: State) -> str:
     moves = [f"`{step.move}`" for step in state.history[1:]]
-    end = f"it ends by `{state.ending.name}`" if state.ending else "it is cut off"
-    told = "The moves are" if len(moves) <= _MOVES_TOLD else "The last are"
-    return f"{end} after {counted(len(moves), 'move')}. {told} {listed(moves[-_MOVES_TOLD:])}"
+    end = _("it ends by `{ending}`").format(ending=state.ending.name) if state.ending else _("it is cut off")
+    told = _("The moves are") if len(moves) <= _MOVES_TOLD else _("The last are")
+    return _("{end} after {moves}. {told} {last}").format(
+        end=end, moves=counted(len(moves), "move"), told=told, last=listed(moves[-_MOVES_TOLD:])
+    )

@@ -8,6 +8,7 @@ import numpy as np
 from rulekit import limits
 from rulekit.agents.enrolling import school_counts
 from rulekit.agents.spec import uneven_players
+from rulekit.i18n import _, ngettext, paragraph, pgettext
 from rulekit.lab.results import Caution
 from rulekit.lab.running.task import TAUGHT
 from rulekit.lab.statistics import wording
@@ -15,8 +16,7 @@ from rulekit.lab.statistics.analysis import imprecision
 from rulekit.lab.statistics.measures import MOVES, ratio_of
 from rulekit.lab.statistics.tally import LENGTH, RESULT
 from rulekit.lab.statistics.trial import Trial
-from rulekit.lab.statistics.wording import listed, players
-from rulekit.source import counted
+from rulekit.lab.statistics.wording import counted, listed, players
 
 FEW_GAMES = 100
 FEW_LINES = 20  # games are near copies if they follow fewer lines of play than this
@@ -29,18 +29,26 @@ def cautions(trials: Sequence[Trial], precision: float | None = None) -> Iterato
     """Those that the tallies alone give."""
     games = trials[0].tally.games
     if games < FEW_GAMES:
-        yield Caution("few-games", (), f"With only {counted(games, 'game')}, the intervals are wide and rough.")
+        yield Caution(
+            "few-games",
+            (),
+            _("With only {games}, the intervals are wide and rough.").format(games=counted(games, "game")),
+        )
     if precision and (reached := imprecision(trials)) > precision:
-        text = f"The limit of {counted(games, 'game')} gave a precision of {reached:.3g}, not {precision:g}."
+        text = _("The limit of {games} gave a precision of {reached:.3g}, not {wanted:g}.").format(
+            games=counted(games, "game"), reached=reached, wanted=precision
+        )
         if imprecision(trials, of_games_alone=True) <= precision:
-            text = (
-                f"The precision is {reached:.3g}, not {precision:g}, since the schools disagree. More games would "
-                f"not help, but more schools would, as in `expert:schools={4 * max(it.schools for it in trials)}`."
-            )
+            text = _(
+                "The precision is {reached:.3g}, not {wanted:g}, since the schools disagree. More games would"
+                " not help, but more schools would, as in `expert:schools={schools}`."
+            ).format(reached=reached, wanted=precision, schools=4 * max(it.schools for it in trials))
         yield Caution("precision", (), text)
     if len(trials) > 1 and any(it.tally.total(TAUGHT) and not school_counts(it.task.agents) for it in trials):
-        text = "Each variant had just one school, so a difference may come from the trainings and not from the rules."
-        yield Caution("one-school", (), f"{text} Leave `school` out, and the intervals allow for that.")
+        text = _(
+            "Each variant had just one school, so a difference may come from the trainings and not from the rules."
+        )
+        yield Caution("one-school", (), paragraph([text, _("Leave `school` out, and the intervals allow for that.")]))
     checks = {
         "weak-player": _weak_player,
         "rare-values": _rare_values,
@@ -54,9 +62,9 @@ def cautions(trials: Sequence[Trial], precision: float | None = None) -> Iterato
         if not doubts:
             continue
         first, *others = doubts
-        text = f"In {first}, {doubts[first]}"
+        text = _("In {variant}, {doubt}").format(variant=first, doubt=doubts[first])
         if others:
-            text += f" The same goes for {listed(others, most=4)}."
+            text = paragraph([text, _("The same goes for {variants}.").format(variants=listed(others, most=4))])
         yield Caution(kind, tuple(doubts), text)
     yield from _unused_actions(trials)
 
@@ -67,13 +75,18 @@ def _weak_player(trial: Trial) -> str | None:
     told = []
     for agent, games, measure, own, of_random in trial.failures:
         mine, theirs = (wording.number(measure, value) + "%" * (measure.kind != "mean") for value in (own, of_random))
-        result = f"its {measure.family} was {mine} against {theirs} in {games:,} games"
-        doubt = ", a lead that may be chance" if own > of_random else ""
-        told.append(f"{agent} does not beat `random`: {result}{doubt}.")
-    return (
-        f"{' '.join(told)} Its `score` may point the wrong way, or it may have learnt too little: try other players. "
-        "If no choice matters in this game, `random` is as good as any."
-    )
+        what = _("payoff") if measure.family == "payoff" else pgettext("of a player", "score")
+        result = _("its {what} was {mine} against {theirs} in {games:,} games").format(
+            what=what, mine=mine, theirs=theirs, games=games
+        )
+        doubt = _(", a lead that may be chance") if own > of_random else ""
+        told.append(
+            _("{agent} does not beat `random`: {result}{doubt}.").format(agent=agent, result=result, doubt=doubt)
+        )
+    return _(
+        "{failures} Its `score` may point the wrong way, or it may have learnt too little: try other "
+        "players. If no choice matters in this game, `random` is as good as any."
+    ).format(failures=paragraph(told))
 
 
 def _rare_values(trial: Trial) -> str | None:
@@ -95,22 +108,23 @@ def _rare_values(trial: Trial) -> str | None:
             constant.append(f"`{measure.subject or name}`")
         elif largest > 2 and SKEW * (surprises**3).sum() ** 2 > (surprises**2).sum() ** 3:
             skewed.append(f"`{measure.subject or name}`")
-    reasons = [f"{listed(constant)} never varied"] if constant else []
-    reasons += [f"{listed(skewed)} rests on a few extreme games"] if skewed else []
+    reasons = [_("{names} never varied").format(names=listed(constant))] if constant else []
+    reasons += [_("{names} rests on a few extreme games").format(names=listed(skewed))] if skewed else []
+    joint = _(", and ")
     if not reasons:
         return None
-    return (
-        f"{', and '.join(reasons)}. If a rare game can give a far larger or smaller value, the interval is too narrow."
+    return _("{reasons}. If a rare game can give a far larger or smaller value, the interval is too narrow.").format(
+        reasons=joint.join(reasons)
     )
 
 
 def _unfinished(trial: Trial) -> str | None:
     if not (count := trial.tally.total("unfinished")):
         return None
-    return (
-        f"{count:,} of {trial.tally.games:,} games were stopped unfinished after {limits.GAME_MOVES:,} moves. "
-        "They count as that long, and as a loss for every seat. The game may need an ending, such as a turn limit."
-    )
+    return _(
+        "{count:,} of {games:,} games were stopped unfinished after {limit:,} moves. They count as "
+        "that long, and as a loss for every seat. The game may need an ending, such as a turn limit."
+    ).format(count=count, games=trial.tally.games, limit=limits.GAME_MOVES)
 
 
 def _sampler_failures(trial: Trial) -> str | None:
@@ -118,20 +132,20 @@ def _sampler_failures(trial: Trial) -> str | None:
     decisions = trial.tally.total("sampled_decisions")
     if not failures:
         return None
-    return (
-        f"the sampler failed at {failures:,} of {decisions:,} decisions ({100 * failures / decisions:.2g}%): "
-        "a player found no world that fitted what it had seen, and moved at random."
-    )
+    return _(
+        "the sampler failed at {failures:,} of {decisions:,} decisions ({share:.2g}%): a player found"
+        " no world that fitted what it had seen, and moved at random."
+    ).format(failures=failures, decisions=decisions, share=100 * failures / decisions)
 
 
 def _sealed_moves(trial: Trial) -> str | None:
     if not (uneven := uneven_players(trial.game, trial.task.agents)):
         return None
-    return (
-        f"seats choose in secret and in turn, and {listed(uneven)} can play such moves better in one seat than in "
-        "another. A seat's edge may then come from the players, and not from the rules. "
+    return _(
+        "seats choose in secret and in turn, and {players} can play such moves better in one seat "
+        "than in another. A seat's edge may then come from the players, and not from the rules. "
         "`monte-carlo` with no score treats the seats alike."
-    )
+    ).format(players=listed(uneven))
 
 
 def _near_copies(trial: Trial) -> str | None:
@@ -140,25 +154,29 @@ def _near_copies(trial: Trial) -> str | None:
     games = traces.shape[1]
     if games < 10:
         return None
-    _, lines = np.unique(traces, axis=1, return_counts=True)  # how many games followed each line of play
+    lines = np.unique(traces, axis=1, return_counts=True)[1]  # how many games followed each line of play
     matches = int((lines * (lines - 1)).sum())  # ordered pairs of games that are the same
-    _, outcomes = np.unique(traces[[RESULT, LENGTH]], axis=1, return_counts=True)
+    outcomes = np.unique(traces[[RESULT, LENGTH]], axis=1, return_counts=True)[1]
     commonest = int(outcomes.max())
     has_chance = any(event.kind == "chance" for event in trial.game.program.events)
     is_one_deal = has_chance and traces[LENGTH].mean() < FEW_MOVES
     if matches * FEW_LINES > games * (games - 1) and matches > games / 2 and not is_one_deal:
         variety = round(games * (games - 1) / matches)
-        how = f"they follow about {variety} lines of play" if variety > 1 else "most are the very same game"
+        how = (
+            _("they follow about {count} lines of play").format(count=variety)
+            if variety > 1
+            else _("most are the very same game")
+        )
         if len(lines) == 1:
-            how = "all are the very same game"
+            how = _("all are the very same game")
     elif commonest >= ALIKE * games:
-        how = f"{commonest / games:.0%} have the same length and result"
+        how = _("{share:.0%} have the same length and result").format(share=commonest / games)
     else:
         return None
-    return (
-        f"the games of {players(trial.task.agents)} are near copies of each other: {how}. "
-        "Narrow intervals then say more about these players than about the game. Try other players."
-    )
+    return _(
+        "the games of {players} are near copies of each other: {how}. Narrow intervals then say more "
+        "about these players than about the game. Try other players."
+    ).format(players=players(trial.task.agents), how=how)
 
 
 def _unused_actions(trials: Sequence[Trial]) -> Iterator[Caution]:
@@ -173,7 +191,9 @@ def _unused_actions(trials: Sequence[Trial]) -> Iterator[Caution]:
         alike.setdefault(tuple(variants), []).append(name)
     for names, actions in alike.items():
         everywhere = all(offered[action] == len(names) for action in actions)
-        where = "" if everywhere else f" in {listed(names, most=4)}"
+        where = "" if everywhere else _(" in {variants}").format(variants=listed(names, most=4))
         quoted = listed(f"`{action}`" for action in actions)
-        subject = f"The actions {quoted} were" if len(actions) > 1 else f"The action {quoted} was"
-        yield Caution("unused-action", names, f"{subject} never used{where}.")
+        text = ngettext(
+            "The action {names} was never used{where}.", "The actions {names} were never used{where}.", len(actions)
+        )
+        yield Caution("unused-action", names, text.format(names=quoted, where=where))

@@ -7,6 +7,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from rulekit.agents.batch import Batch
+from rulekit.i18n import N_, _
 from rulekit.play import Game
 from rulekit.program import abi
 
@@ -53,19 +54,35 @@ class Measure:
 
 
 FIRST_SEAT = Measure(
-    "first_seat_score", "Score of the first seat", "score", "A win counts 1, and a draw its fair share."
+    "first_seat_score", N_("Score of the first seat"), "score", N_("A win counts 1, and a draw its fair share.")
 )
-DRAWS = Measure("draw_rate", "Draws", "share")
-DEFEATS = Measure("defeat_rate", "Games that every seat loses", "share")
-MOVES = Measure("moves", "Moves in a game", "mean", "Every decision counts as a move.")
-CHOICES = Measure("choices", "Choices at a decision", "mean", "The number of legal moves.")
-LEAD_CHANGES = Measure("lead_changes", "Lead changes in a game", "mean", "By the game's first score.")
+DRAWS = Measure("draw_rate", N_("Draws"), "share")
+DEFEATS = Measure("defeat_rate", N_("Games that every seat loses"), "share")
+MOVES = Measure("moves", N_("Moves in a game"), "mean", N_("Every decision counts as a move."))
+CHOICES = Measure("choices", N_("Choices at a decision"), "mean", N_("The number of legal moves."))
+LEAD_CHANGES = Measure("lead_changes", N_("Lead changes in a game"), "mean", N_("By the game's first score."))
 COMEBACKS = Measure(
-    "comeback_rate", "Comebacks", "share", "Of games with one winner: it was behind in the second half."
+    "comeback_rate", N_("Comebacks"), "share", N_("Of games with one winner: it was behind in the second half.")
 )
-SKILL = Measure("skill", "Reward for skill", "score", "The stronger player's score, taking each seat in turn.")
-LUCK = Measure("luck", "Luck", "share", "How much of the result comes back when the same luck is played again.")
+SKILL = Measure("skill", N_("Reward for skill"), "score", N_("The stronger player's score, taking each seat in turn."))
+LUCK = Measure("luck", N_("Luck"), "share", N_("How much of the result comes back when the same luck is played again."))
 HEADLINES = (FIRST_SEAT, DRAWS, MOVES)
+
+
+def label_of(measure: Measure) -> str:
+    """Results keep a label in English, so that they can be read in any language."""
+    forms = {
+        "ending": _("Ends by {name}"),
+        "action": _("Uses of {name}"),
+        "report": _("Reports of {name}"),
+        "metric": "{name}",
+        "score": _("Score of seat {seat}"),
+        "payoff": _("Payoff of seat {seat}"),
+        "decided_score": _("Score of seat {seat}, draws aside"),
+    }
+    if measure.clause:
+        return forms[measure.clause].format(name=measure.label)
+    return forms[measure.family].format(seat=measure.seat) if "@" in measure.name else _(measure.label)
 
 
 def seat_score(seat: int) -> Measure:

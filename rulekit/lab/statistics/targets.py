@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrs import evolve
 
 from rulekit.errors import fault
+from rulekit.i18n import _
 from rulekit.lab.experiment import read_number
 from rulekit.lab.results import Target
 from rulekit.lab.statistics.measures import DRAWS, Measure, decided_score
@@ -73,7 +74,11 @@ def implied_targets(targets: Sequence[Target], measures: Sequence[Measure], seat
     if not of_fairness or any(target.least >= MOST_DRAWS for target in of_draws):
         return
     for target in of_fairness:
-        yield evolve(target, text=f"{target.text}, draws aside", metric=decided_score(scores[target.metric].seat).name)
+        yield evolve(
+            target,
+            text=_("{target}, draws aside").format(target=target.text),
+            metric=decided_score(scores[target.metric].seat).name,
+        )
     if all(target.most > 1 for target in of_draws):
         yield Target(f"{DRAWS.name}<={MOST_DRAWS:.0%}", DRAWS.name, -math.inf, MOST_DRAWS)
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import ROUND_CEILING, Context
 
+from rulekit import i18n
+from rulekit.i18n import _, ngettext, pgettext
 from rulekit.lab.results import Figure, Setting
 from rulekit.lab.statistics.measures import Measure
 
@@ -39,7 +41,7 @@ def amount(measure: Measure, figure: Figure, like: Figure | None = None) -> str:
 
 
 def interval(measure: Measure, figure: Figure, *, signed: bool = False) -> str:
-    return " to ".join(number(measure, end, figure, signed=signed) for end in (figure.low, figure.high))
+    return span(*(number(measure, end, figure, signed=signed) for end in (figure.low, figure.high)))
 
 
 def estimate(measure: Measure, figure: Figure) -> str:
@@ -59,28 +61,47 @@ def within(measure: Measure, figure: Figure) -> str:
     """The largest difference that the interval allows, rounded up to two digits."""
     bound = max(-figure.low, figure.high) * (1 if measure.kind == "mean" else 100)
     if not math.isfinite(bound):
-        return "too few games to bound it"
+        return _("too few games to bound it")
     rounded = Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(bound))
-    return f"within ±{rounded:,f}{_unit(measure)}"
+    return _("within ±{bound:,f}{unit}").format(bound=rounded, unit=_unit(measure))
 
 
 def _unit(measure: Measure) -> str:
     if measure.kind != "mean":
-        return " points"
-    return " moves" if measure.name == "moves" else ""
+        return _(" points")
+    return _(" moves") if measure.name == "moves" else ""
 
 
 def listed(items: Iterable[str], word: str = "and", most: int = 12) -> str:
     names = list(items)
     if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1:,} others"]
-    if len(names) < 2:
-        return "".join(names)
-    return f"{', '.join(names[:-1])} {word} {names[-1]}"
+        names[most - 1 :] = [_("{count:,} others").format(count=len(names) - most + 1)]
+    return i18n.listed(names, either=word == "or")
+
+
+def counted(count: int, thing: str) -> str:
+    forms = {
+        "game": ngettext("{count} game", "{count} games", count),
+        "move": ngettext("{count} move", "{count} moves", count),
+        "time": ngettext("{count} time", "{count} times", count),
+        "option": ngettext("{count} option", "{count} options", count),
+        "candidate": ngettext("{count} candidate", "{count} candidates", count),
+        "other measure": ngettext("{count} other measure", "{count} other measures", count),
+        "agent": ngettext("{count} agent", "{count} agents", count),
+        "variant": ngettext("{count} variant", "{count} variants", count),
+        "school": ngettext("{count} school", "{count} schools", count),
+    }
+    return forms[thing].format(count=f"{count:,}")
+
+
+def span(low: str, high: str) -> str:
+    return pgettext("an interval", "{low} to {high}").format(low=low, high=high)
 
 
 def players(agents: Sequence[str]) -> str:
-    return agents[0] if len(set(agents)) == 1 else listed(f"{agent} in seat {n}" for n, agent in enumerate(agents))
+    if len(set(agents)) == 1:
+        return agents[0]
+    return listed(_("{agent} in seat {seat}").format(agent=agent, seat=n) for n, agent in enumerate(agents))
 
 
 def setting(value: Setting) -> str:

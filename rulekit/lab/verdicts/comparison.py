@@ -5,14 +5,23 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import frozen
 
+from rulekit.i18n import _, ngettext, paragraph, pgettext
 from rulekit.lab.results import Comparison, Difference, Paragraph, Summary
 from rulekit.lab.statistics import wording
 from rulekit.lab.statistics.measures import DEFEATS, DRAWS, FIRST_SEAT, HEADLINES, SKILL, Measure
-from rulekit.lab.statistics.wording import amount, listed
+from rulekit.lab.statistics.wording import amount, counted, listed
 from rulekit.lab.verdicts import phrases
-from rulekit.lab.verdicts.phrases import COUNTS, MOST_FINDINGS, Finding, among, capitalised, topic, uncapitalised
+from rulekit.lab.verdicts.phrases import (
+    COUNTS,
+    MOST_FINDINGS,
+    Finding,
+    among,
+    capitalised,
+    said_of,
+    topic,
+    uncapitalised,
+)
 from rulekit.lab.verdicts.simulation import describe, is_played_for_points, of_kills
-from rulekit.source import counted
 
 _SELDOM = 0.1  # uses in a game
 _ENOUGH = 1000  # uses in all, however seldom
@@ -21,11 +30,16 @@ _MANY_TIMES = 9  # a greater change reads badly in per cent
 
 def of_comparison(results: Comparison) -> tuple[Paragraph, ...]:
     baseline, *others = results.variants
-    paragraphs = [*of_kills(results), Paragraph(f"{baseline.name} (the baseline)", describe(results, baseline))]
+    paragraphs = [
+        *of_kills(results),
+        Paragraph(_("{variant} (the baseline)").format(variant=baseline.name), describe(results, baseline)),
+    ]
     paragraphs += [_of_variant(results, summary.name) for summary in others]
     if results.solved:
-        sentences = tuple(f"{each.variant}: {each.result}." for each in results.solved)
-        paragraphs.append(Paragraph("With perfect play", sentences))
+        sentences = tuple(
+            _("{variant}: {result}.").format(variant=each.variant, result=each.result) for each in results.solved
+        )
+        paragraphs.append(Paragraph(_("With perfect play"), sentences))
     return tuple(paragraphs)
 
 
@@ -47,7 +61,7 @@ class _Pair:
         own, usual = (summary.agents[0] for summary in (after, results[name]))
         is_level = any(level.player == own for level in results.levels)
         is_hasty = is_level and own != usual and own.partition(":")[0] == usual.partition(":")[0]
-        return cls(summaries[0], after, found, "among hastier players" if is_hasty else among(after.agents))
+        return cls(summaries[0], after, found, _("among hastier players") if is_hasty else among(after.agents))
 
     @property
     def weak_in(self) -> list[Summary]:
@@ -91,7 +105,7 @@ def _of_variant(results: Comparison, name: str) -> Paragraph:
         hints = _hints_under(second)
         room = MOST_FINDINGS - len(lead)
         same, more_same = phrases.sameness(second.found.items())
-        same = [f"{capitalised(second.among)}, {uncapitalised(text)}" for text in same]
+        same = [said_of(second.among, text) for text in same]
         return Paragraph(name, (*lead, *hints[:room], *_novelties(second), *same), (*rest, *hints[room:], *more_same))
     findings = list(_findings(first, first.changed(), second, flips))
     if second:
@@ -105,26 +119,31 @@ def _of_variant(results: Comparison, name: str) -> Paragraph:
     told = ((m, it) for m, it in first.found.items() if m not in idle and (not first.echoes(m) or m.clause))
     same, more_same = phrases.sameness(told)
     if second and not (flips or findings or hints):
-        same.append(f"No finding is made {second.among} either.")
+        same.append(_("No finding is made {among} either.").format(among=second.among))
     return Paragraph(name, (*lead, *hints[:room], *_novelties(first), *same), (*rest, *hints[room:], *more_same))
 
 
 def _hints_under(pair: _Pair, leaving_out: Sequence[Measure] = ()) -> list[str]:
     found = ((measure, difference) for measure, difference in pair.found.items() if measure not in leaving_out)
-    return [f"{capitalised(pair.among)}, {uncapitalised(hint)}" for hint in phrases.hints(found)]
+    return [said_of(pair.among, hint) for hint in phrases.hints(found)]
 
 
 def _without_findings(first: _Pair, second: _Pair | None) -> Paragraph:
     players = listed(dict.fromkeys(player for summary in first.weak_in for player in summary.weak_players))
     where = listed(summary.name for summary in first.weak_in)
     figures = (
-        f"{topic(measure)} {amount(measure, first.after.metrics[measure.name])}"
-        f" (baseline {amount(measure, first.before.metrics[measure.name])})"
+        _("{topic} {figure} (baseline {before})").format(
+            topic=topic(measure),
+            figure=amount(measure, first.after.metrics[measure.name]),
+            before=amount(measure, first.before.metrics[measure.name]),
+        )
         for measure in HEADLINES
     )
     sentences = [
-        f"No finding is drawn from {players}, which did not beat `random` in {where}.",
-        f"For what they are worth, its figures are: {'; '.join(figures)}.",
+        _("No finding is drawn from {players}, which did not beat `random` in {where}.").format(
+            players=players, where=where
+        ),
+        _("For what they are worth, its figures are: {figures}.").format(figures="; ".join(figures)),
     ]
     lead, rest = phrases.leading(_under(second, second.changed())) if second else ([], [])
     return Paragraph(first.after.name, (*sentences, *lead, *_novelties(first)), tuple(rest))
@@ -133,7 +152,7 @@ def _without_findings(first: _Pair, second: _Pair | None) -> Paragraph:
 def _under(pair: _Pair, measures: Sequence[Measure], *, at_most_second: bool = False) -> Iterator[Finding]:
     """Findings that say whose they are. Those of a second style rank at half their size."""
     for text, size, is_minor in _findings(pair, measures, None, {}):
-        yield Finding(f"{capitalised(pair.among)}, {uncapitalised(text)}", size / (1 + at_most_second), is_minor)
+        yield Finding(said_of(pair.among, text), size / (1 + at_most_second), is_minor)
 
 
 def _findings(
@@ -145,7 +164,7 @@ def _findings(
             continue
         text = _change(pair, measure)
         if second and measure in second.found:
-            text += f" {_confirmation(second, measure, difference, flips.get(measure.name))}"
+            text = paragraph([text, _confirmation(second, measure, difference, flips.get(measure.name))])
         # A payoff is what the game is played for, and a casino's edge is tiny beside the spread of its games.
         yield Finding(text, math.inf if measure.name == "payoff@0" else difference.size)
     for clause in COUNTS:
@@ -156,7 +175,7 @@ def _findings(
         for measure in counts:
             if clause == "report" and measure not in shifted:
                 count = amount(measure, pair.after.metrics[measure.name])
-                yield Finding(COUNTS[clause].new.format(count, name=measure.subject), 0.0, is_minor=True)
+                yield Finding(_(COUNTS[clause].new).format(figure=count, name=measure.subject), 0.0, is_minor=True)
 
 
 def _confirmation(second: _Pair, measure: Measure, first: Difference, flip: str | None) -> str:
@@ -164,10 +183,10 @@ def _confirmation(second: _Pair, measure: Measure, first: Difference, flip: str 
     again = second.found[measure]
     size = wording.change_with_margin(measure, again)
     if again.low * first.value > 0 and again.high * first.value > 0:
-        return f"It holds {second.among} too ({size})."
-    return (
-        f"{capitalised(second.among)} it {flip if flip in ('reverses', 'vanishes') else 'is not confirmed'} ({size})."
-    )
+        return _("It holds {among} too ({size}).").format(among=second.among, size=size)
+    forms = {"reverses": _("{among} it reverses ({size})."), "vanishes": _("{among} it vanishes ({size}).")}
+    form = forms.get(flip or "", _("{among} it is not confirmed ({size})."))
+    return form.format(among=capitalised(second.among), size=size)
 
 
 def _change(pair: _Pair, measure: Measure) -> str:
@@ -177,15 +196,19 @@ def _change(pair: _Pair, measure: Measure) -> str:
     old = amount(measure, before, difference) if before else "0%"
     new = amount(measure, after, difference) if after else "0%"
     ratio = abs(difference.value / before.value) if before and before.value else math.inf
-    how_much = "slightly" if ratio < 0.01 else "far" if ratio > _MANY_TIMES else f"{ratio:.0%}"
+    how_much = _("slightly") if ratio < 0.01 else _("far") if ratio > _MANY_TIMES else f"{ratio:.0%}"
     words = phrases.phrases(measure, new, how_much, is_shared=pair.is_shared)
     claim = words.rose if difference.value > 0 else words.fell
     size = wording.change_with_margin(measure, difference)
     seats_before, seats = (len(summary.wins) for summary in (pair.before, pair.after))
     is_relative = seats != seats_before and not (pair.before.cooperative or pair.after.cooperative)
     if is_relative and (measure.family == "score" or measure == SKILL):
-        return f"{claim}, for a fair share: {words.level} of {seats} seats, and {old} of {seats_before} ({size})."
-    return f"{claim}: {words.level}, {'up' if difference.value > 0 else 'down'} from {old} ({size})."
+        return _("{claim}, for a fair share: {level} of {seats} seats, and {old} of {seats_before} ({size}).").format(
+            claim=claim, level=words.level, seats=seats, old=old, seats_before=seats_before, size=size
+        )
+    if difference.value > 0:
+        return _("{claim}: {level}, up from {old} ({size}).").format(claim=claim, level=words.level, old=old, size=size)
+    return _("{claim}: {level}, down from {old} ({size}).").format(claim=claim, level=words.level, old=old, size=size)
 
 
 def _shifted_counts(
@@ -193,11 +216,13 @@ def _shifted_counts(
 ) -> str:
     rose = listed(f"`{measure.subject}`" for measure in measures if pair.found[measure].value > 0)
     fell = listed(f"`{measure.subject}`" for measure in measures if pair.found[measure].value <= 0)
-    parts = [COUNTS[clause].rose.format(rose)] if rose else []
-    parts += [COUNTS[clause].fell.format(fell)] if fell else []
-    text = capitalised("; ".join(map(uncapitalised, parts))) + "."
+    parts = [_(COUNTS[clause].rose).format(names=rose)] if rose else []
+    parts += [_(COUNTS[clause].fell).format(names=fell)] if fell else []
+    text = _("{words}.").format(
+        words=capitalised(pgettext("between two findings", "; ").join(map(uncapitalised, parts)))
+    )
     if second and (flipped := listed(f"`{measure.subject}`" for measure in measures if measure.name in flips)):
-        text += f" {capitalised(second.among)}, that flips for {flipped}."
+        text = paragraph([text, said_of(second.among, _("That flips for {names}.").format(names=flipped))])
     return text
 
 
@@ -205,8 +230,8 @@ def _novelties(pair: _Pair) -> Iterator[str]:
     """How often the variant's own actions and endings came up, in one line."""
     figures = pair.after.metrics
     endings = [m for m in pair.found if m.clause == "ending" and m.name not in pair.before.metrics]
-    parts = [COUNTS["ending"].new.format(amount(m, figures[m.name]), name=m.subject) for m in endings]
-    if text := " ".join((*_new_actions(pair), *parts)):
+    parts = [_(COUNTS["ending"].new).format(figure=amount(m, figures[m.name]), name=m.subject) for m in endings]
+    if text := paragraph((*_new_actions(pair), *parts)):
         yield text
 
 
@@ -217,14 +242,19 @@ def _new_actions(pair: _Pair) -> Iterator[str]:
     if not new:
         return
     names = listed(f"`{measure.subject}`" for measure in new)
-    subject = f"The new actions {names}" if len(new) > 1 else f"The new action {names}"
+    subject = ngettext("The new action {names}", "The new actions {names}", len(new)).format(names=names)
     often = sum(figure.value for figure in new.values())
     games = counted(pair.after.games, "game")
     if not often:
-        yield f"{subject} never came up in {games}."
+        yield _("{subject} never came up in {games}.").format(subject=subject, games=games)
     elif often < _SELDOM and often * pair.after.games < _ENOUGH:
         uses = counted(round(often * pair.after.games), "time")
-        yield f"{subject} came up only {uses} in {games}, so these games say little of what the rule does then."
+        yield _(
+            "{subject} came up only {uses} in {games}, so these games say little of what the rule does then."
+        ).format(subject=subject, uses=uses, games=games)
     else:
         counts = listed(amount(measure, figure) for measure, figure in new.items())
-        yield f"{subject} {'are' if len(new) > 1 else 'is'} played {counts} times a game."
+        sentence = ngettext(
+            "{subject} is played {counts} times a game.", "{subject} are played {counts} times a game.", len(new)
+        )
+        yield sentence.format(subject=subject, counts=counts)

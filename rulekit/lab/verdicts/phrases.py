@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from rulekit.agents.learning.school import LEVELS
+from rulekit.i18n import ENGLISH, N_, _, language
 from rulekit.lab.results import Difference, Effect
 from rulekit.lab.statistics import wording
 from rulekit.lab.statistics.measures import HEADLINES, Measure
-from rulekit.lab.statistics.wording import listed
-from rulekit.source import counted
+from rulekit.lab.statistics.wording import counted, listed
 
 MOST_FINDINGS = 3  # with which a paragraph opens
 _TRIFLING = 0.1  # standard deviations. A smaller change opens a paragraph only if there is nothing else to say
@@ -29,57 +28,92 @@ class _Phrases(NamedTuple):
 class _CountPhrases(NamedTuple):
     """How to speak of a kind of clause that is counted."""
 
-    new: str
+    topic: str
+    new: str  # new actions are told of together, so they have no such sentence
     rose: str
     fell: str
 
 
 _PHRASES = {
     "first_seat_score": _Phrases(
-        "the first seat's score",
-        "The first seat does better",
-        "The first seat does worse",
-        "it scores {}",
+        N_("the first seat's score"),
+        N_("The first seat does better"),
+        N_("The first seat does worse"),
+        N_("it scores {figure}"),
     ),
-    "score": _Phrases("the score of seat {seat}", "Seat {seat} does better", "Seat {seat} does worse", "it scores {}"),
+    "score": _Phrases(
+        N_("the score of seat {seat}"),
+        N_("Seat {seat} does better"),
+        N_("Seat {seat} does worse"),
+        N_("it scores {figure}"),
+    ),
     "payoff": _Phrases(
-        "the payoff of seat {seat}", "Seat {seat} gets more", "Seat {seat} gets less", "its payoff is {}"
+        N_("the payoff of seat {seat}"),
+        N_("Seat {seat} gets more"),
+        N_("Seat {seat} gets less"),
+        N_("its payoff is {figure}"),
     ),
-    "draw_rate": _Phrases("draws", "Draws are more common", "Draws are rarer", "{} of games"),
-    "defeat_rate": _Phrases("defeats", "Defeats are more common", "Defeats are rarer", "every seat loses {} of games"),
-    "moves": _Phrases("length", "Games are {ratio} longer", "Games are {ratio} shorter", "{} moves"),
+    "draw_rate": _Phrases(N_("draws"), N_("Draws are more common"), N_("Draws are rarer"), N_("{figure} of games")),
+    "defeat_rate": _Phrases(
+        N_("defeats"), N_("Defeats are more common"), N_("Defeats are rarer"), N_("every seat loses {figure} of games")
+    ),
+    "moves": _Phrases(
+        N_("length"), N_("Games are {ratio} longer"), N_("Games are {ratio} shorter"), N_("{figure} moves")
+    ),
     "choices": _Phrases(
-        "choices", "Players have more choice", "Players have less choice", "{} legal moves at a decision"
+        N_("choices"),
+        N_("Players have more choice"),
+        N_("Players have less choice"),
+        N_("{figure} legal moves at a decision"),
     ),
     "lead_changes": _Phrases(
-        "lead changes", "The lead changes more often", "The lead changes less often", "{} times a game"
+        N_("lead changes"),
+        N_("The lead changes more often"),
+        N_("The lead changes less often"),
+        N_("{figure} times a game"),
     ),
-    "comeback_rate": _Phrases("comebacks", "Comebacks are more common", "Comebacks are rarer", "{} of wins"),
+    "comeback_rate": _Phrases(
+        N_("comebacks"), N_("Comebacks are more common"), N_("Comebacks are rarer"), N_("{figure} of wins")
+    ),
     "skill": _Phrases(
-        "the reward for skill",
-        "Skill counts for more",
-        "Skill counts for less",
-        "the stronger player scores {}",
+        N_("the reward for skill"),
+        N_("Skill counts for more"),
+        N_("Skill counts for less"),
+        N_("the stronger player scores {figure}"),
     ),
-    "luck": _Phrases("luck", "Luck counts for more", "Luck counts for less", "it settles {} of the result"),
-    "metric": _Phrases("`{name}`", "`{name}` is higher", "`{name}` is lower", "{}"),
+    "luck": _Phrases(
+        N_("luck"), N_("Luck counts for more"), N_("Luck counts for less"), N_("it settles {figure} of the result")
+    ),
+    "metric": _Phrases("`{name}`", N_("`{name}` is higher"), N_("`{name}` is lower"), "{figure}"),
 }
 _SHARED = {
-    "score": _Phrases("the score", "The game is won more often", "The game is won less often", "the score is {}"),
-    "payoff": _Phrases("the payoff", "The payoff is higher", "The payoff is lower", "{}"),
+    "score": _Phrases(
+        N_("the score"), N_("The game is won more often"), N_("The game is won less often"), N_("the score is {figure}")
+    ),
+    "payoff": _Phrases(N_("the payoff"), N_("The payoff is higher"), N_("The payoff is lower"), "{figure}"),
 }
 COUNTS = {
     "ending": _CountPhrases(
-        "The new ending `{name}` ends {} of games.", "More games end by {}", "Fewer games end by {}"
+        N_("the ending `{name}`"),
+        N_("The new ending `{name}` ends {figure} of games."),
+        N_("More games end by {names}"),
+        N_("Fewer games end by {names}"),
     ),
     "action": _CountPhrases(
-        "The new action `{name}` is played {} times a game.", "Players use {} more", "Players use {} less"
+        N_("the action `{name}`"), "", N_("Players use {names} more"), N_("Players use {names} less")
     ),
     "report": _CountPhrases(
-        "The new report `{name}` is made {} times a game.",
-        "There are more reports of {}",
-        "There are fewer reports of {}",
+        N_("the report `{name}`"),
+        N_("The new report `{name}` is made {figure} times a game."),
+        N_("There are more reports of {names}"),
+        N_("There are fewer reports of {names}"),
     ),
+}
+_AMONG = {
+    "random": N_("among random players"),
+    "novice": N_("among novices"),
+    "regular": N_("among regulars"),
+    "expert": N_("among experts"),
 }
 
 
@@ -88,28 +122,38 @@ def phrases(measure: Measure, figure: str = "", ratio: str = "", *, is_shared: b
     key = measure.clause or measure.name.partition("@")[0]
     templates = _SHARED.get(measure.family, _PHRASES[key]) if is_shared else _PHRASES[key]
     seat = measure.name.partition("@")[2]
-    texts = (template.format(figure, name=measure.subject, seat=seat, ratio=ratio) for template in templates)
+    texts = (_(template).format(figure=figure, name=measure.subject, seat=seat, ratio=ratio) for template in templates)
     return _Phrases(*(" ".join(text.split()) for text in texts))  # an empty ratio leaves two spaces
 
 
 def topic(measure: Measure) -> str:
-    return f"the {measure.clause} `{measure.subject}`" if measure.clause in COUNTS else phrases(measure).topic
+    return (
+        _(COUNTS[measure.clause].topic).format(name=measure.subject)
+        if measure.clause in COUNTS
+        else phrases(measure).topic
+    )
 
 
 def among(agents: Sequence[str]) -> str:
     """Such as `among novices` or `under greedy`."""
     name = agents[0].partition(":")[0]
-    if len(set(agents)) == 1 and name in (*LEVELS, "random"):
-        return "among random players" if name == "random" else f"among {name}s"
-    return f"under {wording.players(agents)}"
+    if len(set(agents)) == 1 and name in _AMONG:
+        return _(_AMONG[name])
+    return _("under {players}").format(players=wording.players(agents))
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """In another language, the first letter may be that of a player's name."""
+    return text[:1].upper() + text[1:] if language() == ENGLISH else text
 
 
 def uncapitalised(text: str) -> str:
-    return text[:1].lower() + text[1:]
+    return text[:1].lower() + text[1:] if language() == ENGLISH else text
+
+
+def said_of(players: str, sentence: str) -> str:
+    """`players` is as `among` gives it."""
+    return _("{among}, {sentence}").format(among=capitalised(players), sentence=uncapitalised(sentence))
 
 
 class Finding(NamedTuple):
@@ -130,8 +174,10 @@ def leading(findings: Iterable[Finding]) -> tuple[list[str], list[str]]:
 def hints(found: Iterable[tuple[Measure, Change]]) -> Iterator[str]:
     for measure, change in found:
         if _is_hint(measure, change):
-            hint = f"There is a hint of a change in {topic(measure)} ({wording.change_with_margin(measure, change)})"
-            yield f"{hint}, but among so many measures it may be chance."
+            size = wording.change_with_margin(measure, change)
+            yield _(
+                "There is a hint of a change in {topic} ({size}), but among so many measures it may be chance."
+            ).format(topic=topic(measure), size=size)
 
 
 def _is_main(measure: Measure) -> bool:
@@ -152,11 +198,14 @@ def sameness(found: Iterable[tuple[Measure, Change]]) -> tuple[list[str], list[s
     if clauses := len(same) - len(main) - len(lesser):
         lesser.append(counted(clauses, "other measure"))
     first, second = (
-        [f"No difference found in {listed(names, 'or', 40)}."] if names else [] for names in (main, lesser)
+        [_("No difference found in {topics}.").format(topics=listed(names, "or", 40))] if names else []
+        for names in (main, lesser)
     )
     if vague:
-        topics = listed((topic(measure) for measure, _ in vague), "or")
-        first.append(f"The games are too few, or the schools too unlike, to tell anything of {topics}.")
+        topics = listed((topic(measure) for measure, _change in vague), "or")
+        first.append(
+            _("The games are too few, or the schools too unlike, to tell anything of {topics}.").format(topics=topics)
+        )
     return first, second
 
 

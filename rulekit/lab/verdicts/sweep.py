@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from rulekit.i18n import _
 from rulekit.lab.results import Axis, Effect, Paragraph, Sweep
 from rulekit.lab.statistics import wording
 from rulekit.lab.statistics.measures import HEADLINES, Measure
@@ -13,7 +14,12 @@ from rulekit.lab.verdicts.simulation import describe
 
 def of_sweep(results: Sweep) -> tuple[Paragraph, ...]:
     first = results.variants[0]
-    paragraphs = [Paragraph(f"{first.name} (the first of {len(results.variants):,})", describe(results, first))]
+    paragraphs = [
+        Paragraph(
+            _("{variant} (the first of {count:,})").format(variant=first.name, count=len(results.variants)),
+            describe(results, first),
+        )
+    ]
     paragraphs += [_of_axis(results, axis) for axis in results.axes]
     if len(results.axes) > 1 and not any(summary.weak_players for summary in results):
         paragraphs.append(_of_interactions(results))
@@ -22,17 +28,26 @@ def of_sweep(results: Sweep) -> tuple[Paragraph, ...]:
 
 def _title(axis: Axis) -> str:
     first, last = map(wording.setting, (axis.values[0], axis.values[-1]))
-    return f"Adding {axis.name}" if axis.kind == "rule" else f"Taking {axis.name} from {first} to {last}"
+    return (
+        _("Adding {rule}").format(rule=axis.name)
+        if axis.kind == "rule"
+        else _("Taking {param} from {first} to {last}").format(param=axis.name, first=first, last=last)
+    )
 
 
 def _of_axis(results: Sweep, axis: Axis) -> Paragraph:
     mine = [effect for effect in results.effects if effect.axes == (axis.name,)]
     if not mine:
-        reason = "Its effect cannot be measured, since the variants that it needs do not load."
+        reason = _("Its effect cannot be measured, since the variants that it needs do not load.")
         return Paragraph(_title(axis), (reason,))
     if weak := _weak_ends(results, axis):
         return Paragraph(
-            _title(axis), (f"No finding is drawn, as the players did not beat `random` in {listed(weak)}.",)
+            _title(axis),
+            (
+                _("No finding is drawn, as the players did not beat `random` in {variants}.").format(
+                    variants=listed(weak)
+                ),
+            ),
         )
     alone = [(results.measure(effect.metric), effect) for effect in mine if effect.kind == "alone"]
     turning = {turn.metric for turn in results.turns if turn.axis == axis.name}
@@ -60,10 +75,13 @@ def _effects(results: Sweep, alone: Sequence[tuple[Measure, Effect]]) -> Iterato
         if effect.significant and measure.clause not in COUNTS and not is_echo:
             words = phrases.phrases(measure, is_shared=is_shared)
             claim = words.rose if effect.value > 0 else words.fell
-            claim += ", for a fair share" if is_relative and measure.kind == "score" else ""
-            yield Finding(f"{claim}: {wording.change_with_margin(measure, effect)}.", effect.size)
+            if is_relative and measure.kind == "score":
+                claim = _("{claim}, for a fair share").format(claim=claim)
+            yield Finding(
+                _("{claim}: {size}.").format(claim=claim, size=wording.change_with_margin(measure, effect)), effect.size
+            )
     if counts := [f"`{m.subject}`" for m, effect in alone if effect.significant and m.clause in COUNTS]:
-        yield Finding(f"The counts of {listed(counts)} change.", 0.0, is_minor=True)
+        yield Finding(_("The counts of {names} change.").format(names=listed(counts)), 0.0, is_minor=True)
 
 
 def _turns(results: Sweep, axis: Axis) -> Iterator[Finding]:
@@ -73,8 +91,12 @@ def _turns(results: Sweep, axis: Axis) -> Iterator[Finding]:
             point = results.points[turn.variant]
             moved = {other.name: point[other.name] for other in results.axes if point[other.name] != other.values[0]}
             where = wording.setting(moved.pop(axis.name))
-            where += f", with {wording.settings(moved)}," if moved else ""
-            text = f"At {where} there is a {turn.kind} in {topic(measure)}: {estimate(measure, turn)}."
+            if moved:
+                where = _("{where}, with {settings},").format(where=where, settings=wording.settings(moved))
+            kind = _("peak") if turn.kind == "peak" else _("dip")
+            text = _("At {where} there is a {kind} in {topic}: {figure}.").format(
+                where=where, kind=kind, topic=topic(measure), figure=estimate(measure, turn)
+            )
             yield Finding(text, turn.size, is_minor=measure.clause in COUNTS)
 
 
@@ -84,14 +106,22 @@ def _on_average(results: Sweep, axis: Axis, effects: Sequence[Effect]) -> Iterat
         real = sorted(((m, it) for m, it in average if it.significant and not m.clause), key=lambda pair: -pair[1].size)
         shifts = listed((f"{topic(m)} ({wording.change_with_margin(m, it)})" for m, it in real), most=MOST_FINDINGS + 1)
         others = listed((other.name for other in results.axes if other is not axis), most=3)
-        yield f"Averaged over {others}, it changes {shifts or 'no general measure'}."
+        yield (
+            _("Averaged over {others}, it changes {shifts}.").format(others=others, shifts=shifts)
+            if shifts
+            else _("Averaged over {others}, it changes no general measure.").format(others=others)
+        )
 
 
 def _of_interactions(results: Sweep) -> Paragraph:
     pairs = [(results.measure(effect.metric), effect) for effect in results.effects if effect.kind == "interaction"]
-    beyond = "beyond the sum of their separate effects"
     lead, rest = phrases.leading(
-        Finding(f"In {topic(m)}, {listed(it.axes)} interact: {wording.change_with_margin(m, it)} {beyond}.", it.size)
+        Finding(
+            _("In {topic}, {axes} interact: {size} beyond the sum of their separate effects.").format(
+                topic=topic(m), axes=listed(it.axes), size=wording.change_with_margin(m, it)
+            ),
+            it.size,
+        )
         for m, it in pairs
         if it.significant
     )
@@ -102,5 +132,5 @@ def _of_interactions(results: Sweep) -> Paragraph:
             widest = max(effects, key=lambda effect: max(-effect.low, effect.high))
             bounds.append(f"{topic(measure)} ({wording.within(measure, widest)})")
     if bounds:
-        lead.append(f"The effects seem to add up in {listed(bounds)}.")
-    return Paragraph("Together", tuple(lead), tuple(rest))
+        lead.append(_("The effects seem to add up in {topics}.").format(topics=listed(bounds)))
+    return Paragraph(_("Together"), tuple(lead), tuple(rest))

@@ -3,11 +3,18 @@
 import math
 from collections.abc import Iterator
 
+from rulekit.i18n import N_, _, paragraph
 from rulekit.lab.results import Candidate, Figure, Paragraph, Target, Tuning
 from rulekit.lab.statistics import wording
-from rulekit.lab.statistics.wording import estimate, listed
+from rulekit.lab.statistics.wording import counted, estimate, listed
 from rulekit.lab.verdicts.simulation import of_simulation
-from rulekit.source import counted
+
+_JUDGEMENTS = {
+    "met": N_("met"),
+    "probably met": N_("probably met"),
+    "probably missed": N_("probably missed"),
+    "missed": N_("missed"),
+}
 
 
 def of_tuning(results: Tuning) -> tuple[Paragraph, ...]:
@@ -15,19 +22,25 @@ def of_tuning(results: Tuning) -> tuple[Paragraph, ...]:
     sentences = [_judged(results, target) for target in results.targets]
     missed = [target for target in results.implied if not _holds(results, target)]
     if missed and winner.draws:
-        sentences.append(f"Draws do not make a game fair. {' '.join(_judged(results, target) for target in missed)}")
+        sentences.append(
+            paragraph([_("Draws do not make a game fair."), *(_judged(results, target) for target in missed)])
+        )
     spent = counted(sum(candidate.games for candidate in results.candidates), "game")
     sentences.append(
-        f"The search spent {spent} on {counted(len(results.candidates), 'candidate')}. "
-        f"These figures come from {winner.games:,} more, on the fresh seed {winner.seed}."
+        _(
+            "The search spent {spent} on {candidates}. These figures come from {games:,} more, on the "
+            "fresh seed {seed}."
+        ).format(
+            spent=spent, candidates=counted(len(results.candidates), "candidate"), games=winner.games, seed=winner.seed
+        )
     )
     choice = choice_of(results, results.candidates[0])
     if winner.weak_players:
-        title = f"The closest is {choice}, but under players that did not beat `random`"
+        title = _("The closest is {choice}, but under players that did not beat `random`").format(choice=choice)
     elif results.met:
-        title = f"Use {choice}"
+        title = _("Use {choice}").format(choice=choice)
     else:
-        title = f"No candidate met every target. The closest is {choice}"
+        title = _("No candidate met every target. The closest is {choice}").format(choice=choice)
     if not results.met:
         sentences += _advice(results)
     return Paragraph(title, tuple(sentences)), *of_simulation(results)
@@ -38,8 +51,8 @@ def choice_of(results: Tuning, candidate: Candidate) -> str:
     params = wording.settings({name: it for name, it in candidate.params.items() if name not in results.rule_axes})
     if not results.rule_axes:
         return params
-    rules = listed((name for name in results.rule_axes if candidate.params[name]), most=40) or "none of the rules"
-    return f"{rules}, with {params}" if params else rules
+    rules = listed((name for name in results.rule_axes if candidate.params[name]), most=40) or _("none of the rules")
+    return _("{rules}, with {params}").format(rules=rules, params=params) if params else rules
 
 
 def _holds(results: Tuning, target: Target) -> bool:
@@ -49,8 +62,12 @@ def _holds(results: Tuning, target: Target) -> bool:
 
 def _judged(results: Tuning, target: Target) -> str:
     if figure := results.variants[0].metrics.get(target.metric):
-        return f"`{target.text}` is {target.judge(figure)}: {estimate(results.measure(target.metric), figure)}."
-    return f"`{target.text}` is missed: no game gave it a value."
+        return _("`{target}` is {judgement}: {figure}.").format(
+            target=target.text,
+            judgement=_(_JUDGEMENTS[target.judge(figure)]),
+            figure=estimate(results.measure(target.metric), figure),
+        )
+    return _("`{target}` is missed: no game gave it a value.").format(target=target.text)
 
 
 def _advice(results: Tuning) -> Iterator[str]:
@@ -59,13 +76,17 @@ def _advice(results: Tuning) -> Iterator[str]:
     figures = [(target, winner.metrics[target.metric]) for target in missed if target.metric in winner.metrics]
     doubtful = [(target, figure) for target, figure in figures if target.judge(figure) == "probably missed"]
     if len(doubtful) < len(missed):
-        yield "Widen the ranges, vary something else, or loosen a target."
+        yield _("Widen the ranges, vary something else, or loosen a target.")
         return
     games = winner.games * max(_more_needed(target, figure) for target, figure in doubtful)
-    advice = f"Try --games {math.ceil(games / 100) * 100}"
+    advice = _("Try --games {games}").format(games=math.ceil(games / 100) * 100)
     if winner.schools:
-        advice += f", and more schools than {winner.schools} with the players' option `schools`"
-    yield f"It may have missed only for want of games: {winner.games:,} are too few to tell. {advice}."
+        advice = _("{advice}, and more schools than {schools} with the players' option `schools`").format(
+            advice=advice, schools=winner.schools
+        )
+    yield _("It may have missed only for want of games: {games:,} are too few to tell. {advice}.").format(
+        games=winner.games, advice=advice
+    )
 
 
 def _more_needed(target: Target, figure: Figure) -> float:

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from rich.cells import cell_len
 
+from rulekit.i18n import _
 from rulekit.lab.results import Axis, Figure, Setting, Summary
 from rulekit.lab.statistics import wording
 from rulekit.lab.statistics.measures import Measure
@@ -143,7 +144,9 @@ def intervals(measure: Measure, bars: Sequence[Bar], band: tuple[float, float] |
                 weight = "bold" if bar.solid else "normal"
                 axes.text(1, depth - 0.13, bar.note, transform=place, ha="right", size=10, weight=weight, bbox=backing)
         axes.set(xlim=(low, high), ylim=(depths[-1] + 0.15, 0), yticks=[])
-        axes.set_xlabel("" if band else "difference" if measure.kind == "mean" else "difference, in points", size=9.5)
+        axes.set_xlabel(
+            "" if band else _("difference") if measure.kind == "mean" else _("difference, in points"), size=9.5
+        )
         axes.spines["left"].set_visible(False)
         axes.xaxis.set_major_locator(_locator(5))
         axes.xaxis.set_major_formatter(_ticks(measure, signed=not band))
@@ -205,7 +208,9 @@ def lengths(summaries: Sequence[Summary]) -> Iterator[str]:
                 axes.axvline(summary.mean_moves, color=INK, lw=1, ls=(0, (3, 2)))
                 axes.text(summary.mean_moves, 1.03, "mean", transform=axes.get_xaxis_transform(), ha="center", size=9)
             axes.set_xlabel(
-                "moves" + " (the last bar includes longer games)" * (max(map(int, summary.lengths)) > int(edges[-1])),
+                _("moves (the last bar includes longer games)")
+                if max(map(int, summary.lengths)) > int(edges[-1])
+                else _("moves"),
                 size=9.5,
             )
             axes.xaxis.set_major_locator(_locator(7, whole=True))

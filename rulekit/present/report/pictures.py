@@ -7,6 +7,7 @@ from itertools import product
 from attrs import frozen
 from markupsafe import Markup
 
+from rulekit.i18n import N_, _, paragraph
 from rulekit.lab.results import (
     Axis,
     Balance,
@@ -22,13 +23,13 @@ from rulekit.lab.results import (
     Tuning,
 )
 from rulekit.lab.statistics import wording
-from rulekit.lab.statistics.measures import FIRST_SEAT, HEADLINES, MOVES, Measure
+from rulekit.lab.statistics.measures import FIRST_SEAT, HEADLINES, MOVES, Measure, label_of
 from rulekit.lab.verdicts.balance import PICKED, worth_of
 from rulekit.lab.verdicts.phrases import among
 from rulekit.lab.verdicts.tuning import choice_of
-from rulekit.present.report import charts
+from rulekit.present.report import charts, tables
 from rulekit.present.report.charts import ALARM, Bar, colour
-from rulekit.present.report.tables import RATING, label, short_names
+from rulekit.present.report.tables import RATING, short_names
 from rulekit.present.table.scene import heat_map_svg
 
 MOST_PANELS = 12
@@ -36,7 +37,7 @@ _MOST_LINES = 7
 _MOST_ACTIONS = 4
 _MOST_OPTIONS = 40
 RATINGS = {"strong": ALARM, "fair": colour(0), "weak": colour(1)}
-_FILLED = "A filled mark is a real difference; a hollow one may be chance."
+_FILLED = N_("A filled mark is a real difference; a hollow one may be chance.")
 
 
 @frozen
@@ -100,15 +101,15 @@ def _differences(results: Comparison) -> Gallery:
             own = [d for d in changes if (d.variant, d.metric) == key]
             name = names[summary.name]
             if key in flips:
-                name += " (flips)"
+                name += _(" (flips)")
             bars += [_bar("" if k else name, measure, change, colour(n)) for k, change in enumerate(own)]
         before = results.variants[0].metrics.get(measure.name)
-        note = f"baseline {wording.amount(measure, before)}" if before else "new"
-        panels.append(Panel(label(measure), Markup(charts.intervals(measure, bars)), note))
-    caption = "Each variant, less the baseline, with its 95% interval. " + _FILLED
+        note = _("baseline {figure}").format(figure=wording.amount(measure, before)) if before else _("new")
+        panels.append(Panel(label_of(measure), Markup(charts.intervals(measure, bars)), note))
+    caption = paragraph([_("Each variant, less the baseline, with its 95% interval."), _(_FILLED)])
     if second:
-        caption += f" Diamonds show the same {among(second.variants[0].agents)}."
-    return Gallery("The differences", caption, panels)
+        caption += _(" Diamonds show the same {among}.").format(among=among(second.variants[0].agents))
+    return Gallery(_("The differences"), caption, panels)
 
 
 def _sweep(results: Sweep) -> Iterator[Gallery]:
@@ -121,16 +122,16 @@ def _sweep(results: Sweep) -> Iterator[Gallery]:
     params = [axis for axis in results.axes if axis.kind == "param"]
     if len(params) == len(results.axes) == 2:
         yield Gallery(
-            "Heat maps", "Darker is higher. The tables give the intervals.", list(_heat_maps(results, measures))
+            _("Heat maps"), _("Darker is higher. The tables give the intervals."), list(_heat_maps(results, measures))
         )
     if params:
         across = max(params, key=lambda axis: len(axis.values))
         yield _curves(results, measures, across, [axis for axis in results.axes if axis is not across])
     if len(params) < len(results.axes):
-        caption = "What each rule does alone (circle), and on average over all the other choices (diamond)."
-        caption = caption if len(results.axes) > 1 else "What the rule does."
-        caption += " " + _FILLED
-        yield Gallery("Each rule's own effect", caption, list(_effects(results, measures)))
+        caption = _("What each rule does alone (circle), and on average over all the other choices (diamond).")
+        caption = caption if len(results.axes) > 1 else _("What the rule does.")
+        caption = paragraph([caption, _(_FILLED)])
+        yield Gallery(_("Each rule's own effect"), caption, list(_effects(results, measures)))
 
 
 def _heat_maps(results: Sweep, measures: Sequence[Measure]) -> Iterator[Panel]:
@@ -144,7 +145,7 @@ def _heat_maps(results: Sweep, measures: Sequence[Measure]) -> Iterator[Panel]:
         if figures and (
             measure in HEADLINES or any(e.significant for e in results.effects if e.metric == measure.name)
         ):
-            yield Panel(label(measure), Markup(charts.heat(measure, across, down, figures)))
+            yield Panel(label_of(measure), Markup(charts.heat(measure, across, down, figures)))
 
 
 def _curves(results: Sweep, measures: Sequence[Measure], across: Axis, others: Sequence[Axis]) -> Gallery:
@@ -161,10 +162,10 @@ def _curves(results: Sweep, measures: Sequence[Measure], across: Axis, others: S
             {v: s.metrics[measure.name] for v, s in line.items() if measure.name in s.metrics}
             for line in lines.values()
         ]
-        panels.append(Panel(label(measure), Markup(charts.curves(measure, across, figures))))
+        panels.append(Panel(label_of(measure), Markup(charts.curves(measure, across, figures))))
     names = (wording.settings({a.name: v for a, v in zip(others, choice, strict=True)}) for choice in choices)
     key = [(colour(n), name) for n, name in enumerate(names, 1) if name]
-    return Gallery("Curves", "The bands are 95% intervals.", panels, key)
+    return Gallery(_("Curves"), _("The bands are 95% intervals."), panels, key)
 
 
 def _effects(results: Sweep, measures: Sequence[Measure]) -> Iterator[Panel]:
@@ -174,14 +175,19 @@ def _effects(results: Sweep, measures: Sequence[Measure]) -> Iterator[Panel]:
             own = [e for e in results.effects if (e.axes, e.metric) == ((axis.name,), measure.name)]
             bars += [_bar("" if k else axis.name, measure, effect, colour(n)) for k, effect in enumerate(own)]
         if bars:
-            yield Panel(label(measure), Markup(charts.intervals(measure, bars)))
+            yield Panel(label_of(measure), Markup(charts.intervals(measure, bars)))
 
 
 def _candidates(results: Tuning) -> Gallery:
     panels = []
     for target in results.targets:
         measure = results.measure(target.metric)
-        figures = [(f"{choice_of(results, results.candidates[0])}, on a fresh seed", results.variants[0].metrics)]
+        figures = [
+            (
+                _("{choice}, on a fresh seed").format(choice=choice_of(results, results.candidates[0])),
+                results.variants[0].metrics,
+            )
+        ]
         figures += [(choice_of(results, candidate), candidate.metrics) for candidate in results.candidates[:7]]
         bars = [
             Bar(name, found[measure.name], colour(n == 0), n == 0, wording.amount(measure, found[measure.name]))
@@ -190,15 +196,19 @@ def _candidates(results: Tuning) -> Gallery:
         ]
         if bars:
             panels.append(
-                Panel(label(measure), Markup(charts.intervals(measure, bars, (target.least, target.most))), target.text)
+                Panel(
+                    label_of(measure), Markup(charts.intervals(measure, bars, (target.least, target.most))), target.text
+                )
             )
-    return Gallery("The best candidates", "With 95% intervals. The target is shaded.", panels)
+    return Gallery(_("The best candidates"), _("With 95% intervals. The target is shaded."), panels)
 
 
 def _against_skill(results: Results) -> Gallery:
     players = tuple(dict.fromkeys(level.player for level in results.levels))
     names = [player.partition(":")[0] for player in players]
-    names = [f"hasty {name}" if name in names[n + 1 :] else name for n, name in enumerate(names)]
+    names = [
+        _("hasty {player}").format(player=name) if name in names[n + 1 :] else name for n, name in enumerate(names)
+    ]
     axis = Axis("", "param", tuple(names))
     variants = [summary.name for summary in results.variants[: _MOST_LINES + 1]]
     panels = []
@@ -208,10 +218,12 @@ def _against_skill(results: Results) -> Gallery:
             if level.variant in lines and metric in level.metrics:
                 lines[level.variant][names[players.index(level.player)]] = level.metrics[metric]
         measure = results.measure(metric)
-        panels.append(Panel(label(measure), Markup(charts.against_skill(measure, axis, list(lines.values())))))
+        panels.append(Panel(label_of(measure), Markup(charts.against_skill(measure, axis, list(lines.values())))))
     short = short_names(results)
     key = [(colour(n), short[variant]) for n, variant in enumerate(variants)] if variants[1:] else []
-    return Gallery("At each level of skill", "With 95% intervals. The lower levels played fewer games.", panels, key)
+    return Gallery(
+        _("At each level of skill"), _("With 95% intervals. The lower levels played fewer games."), panels, key
+    )
 
 
 def _options(results: Balance) -> Gallery:
@@ -225,11 +237,13 @@ def _options(results: Balance) -> Gallery:
         (PICKED, [it.picked for it in options], [it.by_lot for it in options]),
     ):
         bars = [Bar(it.option, figure, RATINGS[it.rating]) for it, figure in zip(options, figures, strict=True)]
-        panels.append(Panel(measure.label, Markup(charts.ranking(measure, bars, marks)), measure.sentence))
-    caption = "With 95% intervals. A tick marks a worth of 0, or how often a random player would pick the option."
+        panels.append(Panel(label_of(measure), Markup(charts.ranking(measure, bars, marks)), _(measure.sentence)))
+    caption = _("With 95% intervals. A tick marks a worth of 0, or how often a random player would pick the option.")
     if hidden := len(results.options) - len(options):
-        caption += f" The table has {hidden:,} more."
-    return Gallery("The options, ranked", caption, panels, [(shade, name) for name, shade in RATINGS.items()])
+        caption += _(" The table has {count:,} more.").format(count=hidden)
+    return Gallery(
+        _("The options, ranked"), caption, panels, [(shade, _(tables.RATINGS[name])) for name, shade in RATINGS.items()]
+    )
 
 
 def _standings(results: Tournament) -> Gallery:
@@ -237,20 +251,26 @@ def _standings(results: Tournament) -> Gallery:
     for title, standings in (("", results.standings), *((it.variant, it.standings) for it in results.by_variant)):
         bars = [Bar(it.agent, it.score, colour(1)) for it in standings]
         level = [math.fsum(bar.figure.value for bar in bars) / len(bars)] * len(bars)
-        panels.append(Panel("Score", Markup(charts.ranking(FIRST_SEAT, bars, level)), title))
+        panels.append(Panel(_("Score"), Markup(charts.ranking(FIRST_SEAT, bars, level)), title))
         if not title:
             bars = [Bar(it.agent, it.rating, colour(1)) for it in standings]
-            panels.append(Panel("Elo rating", Markup(charts.ranking(RATING, bars, [0.0] * len(bars)))))
-    return Gallery("The standings", "With 95% intervals. The ticks mark the mean.", panels[:MOST_PANELS])
+            panels.append(Panel(_("Elo rating"), Markup(charts.ranking(RATING, bars, [0.0] * len(bars)))))
+    return Gallery(_("The standings"), _("With 95% intervals. The ticks mark the mean."), panels[:MOST_PANELS])
 
 
 def length_gallery(results: Results, summaries: Sequence[Summary]) -> Gallery:
     names = short_names(results)
     panels = [
-        Panel(names[summary.name], Markup(svg), f"mean {wording.amount(MOVES, summary.metrics[MOVES.name])}")
+        Panel(
+            names[summary.name],
+            Markup(svg),
+            _("mean {moves}").format(moves=wording.amount(MOVES, summary.metrics[MOVES.name])),
+        )
         for summary, svg in zip(summaries, charts.lengths(summaries), strict=True)
     ]
-    return Gallery("How long games last", "The share of games of each length. Every decision counts as a move.", panels)
+    return Gallery(
+        _("How long games last"), _("The share of games of each length. Every decision counts as a move."), panels
+    )
 
 
 def board_galleries(results: Results, summaries: Sequence[Summary]) -> Iterator[Gallery]:
@@ -262,4 +282,9 @@ def board_galleries(results: Results, summaries: Sequence[Summary]) -> Iterator[
                 total = sum(uses.values())
                 svg = heat_map_svg(board, {cell: count / total for cell, count in uses.items()})
                 panels.append(Panel(names[summary.name], Markup(svg)))
-        yield Gallery(f"Where `{action}` is played", "Each cell's share of the uses.", panels, is_compact=True)
+        yield Gallery(
+            _("Where `{action}` is played").format(action=action),
+            _("Each cell's share of the uses."),
+            panels,
+            is_compact=True,
+        )

@@ -9,11 +9,13 @@ from itertools import pairwise
 from attrs import frozen
 from markupsafe import Markup
 
+from rulekit.i18n import _, ngettext
 from rulekit.lab.results import Results, Summary
-from rulekit.lab.statistics.wording import listed
+from rulekit.lab.statistics.wording import counted, listed
 from rulekit.play import State, Step
+from rulekit.play.words import typeable
 from rulekit.present.table.scene import position_svg
-from rulekit.source import counted, printable
+from rulekit.source import printable
 
 MOST_FRAMES = 400
 _FRAME_BYTES = 4_000_000  # for a game, before they are packed
@@ -29,11 +31,11 @@ class Playback:
 
 
 def playbacks(results: Results, summary: Summary) -> Iterator[Playback]:
-    numbers = {summary.longest_game: "The longest game", summary.typical_game: "A typical game"}
+    numbers = {summary.longest_game: _("The longest game"), summary.typical_game: _("A typical game")}
     for kill in results.kills:
         if kill.variant == summary.name:
             del numbers[summary.typical_game]
-            numbers[kill.game] = "A game that strong play killed"
+            numbers[kill.game] = _("A game that strong play killed")
     for number, title in reversed(numbers.items()):
         state = results.replay(number, summary.name)
         history = state.history
@@ -41,10 +43,17 @@ def playbacks(results: Results, summary: Summary) -> Iterator[Playback]:
         moves = len(history) - 1
         most = max(20, min(MOST_FRAMES, _FRAME_BYTES // len(last)))
         stops = sorted({n * moves // most for n in range(most + 1)})
-        frames = [(0, position_svg(State(history[0])), ["The start"])]
+        frames = [(0, position_svg(State(history[0])), [_("The start")])]
         frames += [(b, position_svg(State(history[b])), _told(history[a + 1 : b + 1])) for a, b in pairwise(stops)]
         packed = base64.b64encode(gzip.compress(json.dumps(frames).encode(), mtime=0)).decode()
-        yield Playback(title, f"Game {number}, of {counted(moves, 'move')}. {outcome(state)}", Markup(last), packed)
+        yield Playback(
+            title,
+            _("Game {number}, of {moves}. {outcome}").format(
+                number=number, moves=counted(moves, "move"), outcome=outcome(state)
+            ),
+            Markup(last),
+            packed,
+        )
 
 
 def _told(steps: Sequence[Step]) -> list[str]:
@@ -53,19 +62,20 @@ def _told(steps: Sequence[Step]) -> list[str]:
 
 
 def move_line(step: Step) -> str:
-    reports = ", ".join(map(str, step.reports))
-    line = f"{step.number}. Seat {step.seat}: {step.move}"
+    rules = step.game.rules
+    reports = ", ".join(typeable(rules, report) for report in step.reports)
+    line = _("{number}. Seat {seat}: {move}").format(
+        number=step.number, seat=step.seat, move=typeable(rules, step.move)
+    )
     return printable(f"{line} → {reports}" if reports else line)
 
 
 def outcome(state: State) -> str:
     if not state.ending:
-        return "It was stopped unfinished."
+        return _("It was stopped unfinished.")
     seats = listed(map(str, state.winners))
-    if state.winners[1:]:
-        result = f"Seats {seats} win"
-    elif seats:
-        result = f"Seat {seats} wins"
+    if seats:
+        result = ngettext("Seat {seats} wins", "Seats {seats} win", len(state.winners)).format(seats=seats)
     else:
-        result = "Every seat loses"
-    return printable(f"{'A draw' if state.is_draw else result}, by `{state.ending.name}`.")
+        result = _("A draw") if state.is_draw else _("Every seat loses")
+    return printable(_("{result}, by `{ending}`.").format(result=result, ending=state.ending.name))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import frozen
 
+from rulekit.i18n import N_, _
 from rulekit.lab.results import (
     Balance,
     CrossTable,
@@ -17,11 +18,12 @@ from rulekit.lab.results import (
     Tuning,
 )
 from rulekit.lab.statistics import wording
-from rulekit.lab.statistics.measures import FIRST_SEAT, Measure, seat_payoff
+from rulekit.lab.statistics.measures import FIRST_SEAT, Measure, label_of, seat_payoff
 from rulekit.lab.verdicts.balance import PICKED, worth_of
 from rulekit.lab.verdicts.tuning import choice_of
 
-RATING = Measure("rating", "Rating", "mean")
+RATING = Measure("rating", N_("Rating"), "mean")
+RATINGS = {"strong": N_("strong"), "weak": N_("weak"), "fair": N_("fair")}
 
 
 @frozen
@@ -46,11 +48,6 @@ class Table:
     @property
     def has_marks(self) -> bool:
         return any(cell.significant for row in self.rows for cell in row.cells)
-
-
-def label(measure: Measure) -> str:
-    patterns = {"ending": "Ends by {}", "action": "Uses of {}", "report": "Reports of {}"}
-    return patterns.get(measure.clause, "{}").format(measure.label)
 
 
 def short_names(results: Results) -> dict[str, str]:
@@ -88,7 +85,7 @@ def by_measure(results: Results, summaries: Sequence[Summary], differences: Iter
     for summary in summaries:
         headings.append(names[summary.name])
         if summary.name in compared:
-            headings.append("Difference")
+            headings.append(_("Difference"))
     rows = []
     for measure in results.measures:
         cells = []
@@ -97,34 +94,42 @@ def by_measure(results: Results, summaries: Sequence[Summary], differences: Iter
             if summary.name in compared:
                 cells.append(change_cell(measure, changes.get((summary.name, measure.name))))
         if any(cell.interval for cell in cells):
-            rows.append(Row(label(measure), tuple(cells), measure.sentence))
+            rows.append(Row(label_of(measure), tuple(cells), measure.sentence and _(measure.sentence)))
     return Table(tuple(headings), tuple(rows))
 
 
 def by_variant(results: Results, measures: Sequence[Measure]) -> Table:
     names = short_names(results)
     rows = (Row(names[s.name], tuple(figure_cell(m, s.metrics.get(m.name)) for m in measures)) for s in results)
-    return Table(tuple(map(label, measures)), tuple(rows))
+    return Table(tuple(map(label_of, measures)), tuple(rows))
 
 
 def of_quantiles(results: Results, summaries: Sequence[Summary]) -> Table:
     def cell(figure: Figure) -> Cell:
-        return Cell(f"{figure.value:,.0f}", f"{figure.low:,.0f} to {figure.high:,.0f}".replace("inf", "∞"))
+        return Cell(
+            f"{figure.value:,.0f}", wording.span(f"{figure.low:,.0f}", f"{figure.high:,.0f}").replace("inf", "∞")
+        )
 
     names = short_names(results)
     rows = (Row(names[s.name], tuple(map(cell, s.length_quantiles.values()))) for s in summaries)
-    return Table(tuple(f"{level} take at most" for level in summaries[0].length_quantiles), tuple(rows))
+    return Table(
+        tuple(_("{share} take at most").format(share=level) for level in summaries[0].length_quantiles), tuple(rows)
+    )
 
 
 def of_effects(results: Sweep, measures: Sequence[Measure], kinds: Sequence[str]) -> Table:
     effects = {(effect.axes, effect.kind, effect.metric): effect for effect in results.effects}
     keys = dict.fromkeys((effect.axes, effect.kind) for effect in results.effects if effect.kind in kinds)
-    notes = {"alone": "alone" if len(results.axes) > 1 else "", "average": "on average", "interaction": "together"}
+    notes = {
+        "alone": _("alone") if len(results.axes) > 1 else "",
+        "average": _("on average"),
+        "interaction": _("together"),
+    }
     rows = (
         Row(" × ".join(axes), tuple(change_cell(m, effects.get((axes, kind, m.name))) for m in measures), notes[kind])
         for axes, kind in keys
     )
-    return Table(tuple(map(label, measures)), tuple(rows))
+    return Table(tuple(map(label_of, measures)), tuple(rows))
 
 
 def of_candidates(results: Tuning) -> Table:
@@ -139,7 +144,7 @@ def of_candidates(results: Tuning) -> Table:
         )
         for c in results.candidates
     )
-    return Table(("Games", *map(label, measures)), tuple(rows))
+    return Table((_("Games"), *map(label_of, measures)), tuple(rows))
 
 
 def of_options(results: Balance) -> Table:
@@ -148,25 +153,29 @@ def of_options(results: Balance) -> Table:
     rows = []
     for it in sorted(results.options, key=lambda option: ("strong", "weak", "fair").index(option.rating)):
         cells = (
-            Cell(it.rating),
+            Cell(_(RATINGS[it.rating])),
             figure_cell(PICKED, it.picked),
             Cell(f"{it.by_lot:.1%}"),
             Cell(wording.number(worth, it.worth.value, it.worth), wording.interval(worth, it.worth)),
             Cell(f"{it.games:,}"),
-            Cell("yes" if it.adapted else ""),
+            Cell(_("yes") if it.adapted else ""),
         )
         rows.append(Row(it.option, cells))
-    unit = "points" if results.unit == "score" else "payoff"
-    return Table(("Rating", "Picked", "By chance", f"Worth, in {unit}", "Games", "Adapted"), tuple(rows))
+    worth_in = _("Worth, in points") if results.unit == "score" else _("Worth, in payoff")
+    return Table((_("Rating"), _("Picked"), _("By chance"), worth_in, _("Games"), _("Adapted")), tuple(rows))
 
 
 def of_tournament(results: Tournament, *, by_variant: bool) -> Iterator[tuple[str, Table]]:
     whole = CrossTable(variant="", standings=results.standings, pairings=results.pairings)
     for table in (whole, *(results.by_variant if by_variant else ())):
-        where = f" in {table.variant}" if table.variant else ""
-        what = "Payoff" if all(pairing.payoff for pairing in table.pairings) else "Score"
-        yield f"Standings{where}", _standings(table)
-        yield f"{what} of each row against each column{where}", _crossed(table, by_payoff=what == "Payoff")
+        where = _(" in {variants}").format(variants=table.variant) if table.variant else ""
+        by_payoff = all(pairing.payoff for pairing in table.pairings)
+        what = _("Payoff") if by_payoff else _("Score")
+        yield _("Standings{where}").format(where=where), _standings(table)
+        yield (
+            _("{what} of each row against each column{where}").format(what=what, where=where),
+            _crossed(table, by_payoff=by_payoff),
+        )
 
 
 def _standings(table: CrossTable) -> Table:
@@ -175,7 +184,7 @@ def _standings(table: CrossTable) -> Table:
     for it in table.standings:
         payoff = [figure_cell(seat_payoff(0), it.payoff)] if has_payoff else []
         rows.append(Row(it.agent, (*payoff, figure_cell(FIRST_SEAT, it.score), figure_cell(RATING, it.rating))))
-    return Table((*["Payoff"] * has_payoff, "Score", "Elo rating"), tuple(rows))
+    return Table((*[_("Payoff")] * has_payoff, _("Score"), _("Elo rating")), tuple(rows))
 
 
 def _crossed(table: CrossTable, *, by_payoff: bool) -> Table:
@@ -192,4 +201,6 @@ def fair_share_note(results: Results) -> str:
     """Why a change in a score is not one figure less the other, if it is not."""
     if len({len(summary.wins) for summary in results}) == 1 or any(summary.cooperative for summary in results):
         return ""
-    return "The number of seats differs, so a change in a score is in how far it lies from the mean of all the seats."
+    return _(
+        "The number of seats differs, so a change in a score is in how far it lies from the mean of all the seats."
+    )

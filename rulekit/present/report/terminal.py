@@ -8,8 +8,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from rulekit.i18n import _
 from rulekit.lab.results import Balance, Comparison, Difference, Results, Summary, Sweep, Tournament, Tuning
-from rulekit.lab.statistics.measures import HEADLINES, Measure, seat_payoff
+from rulekit.lab.statistics.measures import HEADLINES, Measure, label_of, seat_payoff
 from rulekit.lab.verdicts.phrases import among, capitalised
 from rulekit.present.report import tables
 from rulekit.source import printable
@@ -29,10 +30,10 @@ def _verdict(results: Results, full: bool) -> Iterator[RenderableType]:
         sentences = (*paragraph.sentences, *paragraph.more) if full else paragraph.sentences
         yield _hanging([(" •", sentence) for sentence in sentences], "dim")
         if paragraph.more and not full:
-            yield Text(f"   --full shows {len(paragraph.more)} more.", "dim")
+            yield Text("   " + _("--full shows {count} more.").format(count=len(paragraph.more)), "dim")
         yield Text()
     if results.cautions:
-        yield _hanging([("Caution:", caution.text) for caution in results.cautions], "bold yellow")
+        yield _hanging([(_("Caution:"), caution.text) for caution in results.cautions], "bold yellow")
         yield Text()
 
 
@@ -54,8 +55,8 @@ def _tables(results: Results, full: bool) -> Iterator[RenderableType]:
         if second := results.second_style:
             yield Text(f"\n{printable(capitalised(among(second.variants[0].agents)))}", "bold")
             yield _comparison(results, second.variants, second.differences, measures)
-        more = "" if full else f" --full shows all {len(results.measures)} measures."
-        yield Text(f"* A real difference, allowing for the number of comparisons.{more}", "dim")
+        more = "" if full else _(" --full shows all {count} measures.").format(count=len(results.measures))
+        yield Text(_("* A real difference, allowing for the number of comparisons.{more}").format(more=more), "dim")
         if note := tables.fair_share_note(results):
             yield Text(note, "dim")
     elif isinstance(results, Sweep):
@@ -73,7 +74,7 @@ def _tables(results: Results, full: bool) -> Iterator[RenderableType]:
                 _without_intervals(table) if table.headings[_MOST_COLUMNS:] else table, True, has_note=False
             )
             yield Text()
-        yield Text("95% intervals are in brackets. * The row really beats the column.", "dim")
+        yield Text(_("95% intervals are in brackets. * The row really beats the column."), "dim")
     else:
         yield from _plain(tables.by_measure(results, results.variants), True)
 
@@ -94,13 +95,13 @@ def _frame(*headings: str) -> Table:
 def _comparison(
     results: Results, summaries: Sequence[Summary], differences: Sequence[Difference], measures: Sequence[Measure]
 ) -> Table:
-    table = _frame("", "95% interval", "Change\xa0", "95% interval")
+    table = _frame("", _("95% interval"), _("Change") + "\xa0", _("95% interval"))
     names = tables.short_names(results)
     for column in table.columns[1:]:
         column.no_wrap = True
     changes = {(difference.variant, difference.metric): difference for difference in differences}
     for measure in measures:
-        table.add_row(Text(printable(tables.label(measure)), "bold"))
+        table.add_row(Text(printable(label_of(measure)), "bold"))
         for summary in summaries:
             figure = tables.figure_cell(measure, summary.metrics.get(measure.name))
             change = tables.Cell()
@@ -132,8 +133,8 @@ def _plain(
         table.add_row(Text(printable(row.label)), *cells)
     yield table
     hidden = len(source.rows) - len(rows)
-    note = "95% intervals are in brackets."
+    note = _("95% intervals are in brackets.")
     if hidden:
-        note += f" --full shows {hidden:,} more rows."
+        note += _(" --full shows {count:,} more rows.").format(count=hidden)
     if has_note:
         yield Text(note, "dim")
