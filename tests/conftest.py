@@ -1,8 +1,11 @@
 import compileall
 import os
+import shutil
 import signal
 from collections import Counter
 from pathlib import Path
+
+import pytest
 
 # A run that was started in the background ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -34,3 +37,23 @@ def pytest_collection_modifyitems(config, items):
         usual = {item: is_usual(item) for item in items}
         config.hook.pytest_deselected(items=[item for item in items if not usual[item]])
         items[:] = [item for item in items if usual[item]]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session: while Playwright runs, no other event loop can start on its thread."""
+
+    def missing(reason):
+        (pytest.fail if os.environ.get("RULEKIT_REQUIRE_BROWSER") == "1" else pytest.skip)(reason)
+
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        missing("The browser tests need Chromium on the PATH.")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        missing("The browser tests need Playwright.")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program)
+        yield chromium
+        chromium.close()

@@ -1,22 +1,16 @@
-import shutil
 from pathlib import Path
-
-import pytest
 
 import rulekit
 
 HOSTILE = "</script><img src=x onerror=alert(1)> $\\frac$ 魚雷"
 
 
-def test_the_report_in_a_browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs the system's Chromium")
+def test_the_report_in_a_browser(browser):
     Path("odd.rk").write_text('rule odd amends kaisen "<b>Bold</b> torpedoes."\nreplace def allowance: 2\n')
     result = rulekit.compare({"kaisen": "kaisen", HOSTILE: "kaisen+./odd.rk"}, games=40, out="out")
     assert Path("out/report.html").stat().st_size < 600_000
-    with playwright.sync_playwright() as browsers:
-        page, trouble = browsers.chromium.launch(executable_path=chromium).new_page(), []
+    with browser.new_page() as page:
+        trouble = []
         for event in ("pageerror", "dialog", "console"):
             page.on(event, lambda problem: trouble.append(problem))
         page.on("request", lambda request: request.url.endswith("report.html") or trouble.append(request))

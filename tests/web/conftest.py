@@ -1,5 +1,3 @@
-import os
-import shutil
 import threading
 
 import pytest
@@ -55,24 +53,6 @@ class Api:
 @pytest.fixture
 def api(open_bench):
     return lambda *arguments, **options: Api(open_bench(*arguments, **options))
-
-
-@pytest.fixture(scope="session")
-def browser():
-    def missing(reason):
-        (pytest.fail if os.environ.get("RULEKIT_REQUIRE_BROWSER") == "1" else pytest.skip)(reason)
-
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        missing("The browser tests need Chromium on the PATH.")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        missing("The browser tests need Playwright.")
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program)
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture
