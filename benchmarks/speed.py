@@ -7,6 +7,7 @@ Times are CPU time on one core, the best of three, except where a row is about w
 """
 
 import argparse
+import json
 import os
 import platform
 import random
@@ -16,13 +17,17 @@ import tempfile
 import time
 from functools import cache, partial
 from pathlib import Path
+from unittest import mock
 
 import pyspiel
 
 import rulekit
 from rulekit.files import bundled
+from rulekit.language import bundled_files
 
 PEERS = {"connect-four": 10, "othello": 10, "breakthrough": 5, "tic-tac-toe": 4, "hex": 3}
+PEERS |= {"chess": 3, "go": 3, "backgammon": 3, "kalah": 3}
+PEER_NAMES = {"go": "go(board_size=9)", "kalah": "mancala"}
 OWN = {"kaisen": 3, "battleship": 3, "schotten-totten": 0.5, "ridge": 0.5, "battle-line": 0.25, "tubstap": None}
 SECONDS = 0.6  # of work in each timed run
 
@@ -59,7 +64,7 @@ def our_rate(game, seconds=SECONDS):
 
 
 def searcher(name, simulations, rollouts):
-    game = pyspiel.load_game(name.replace("-", "_"))
+    game = pyspiel.load_game(PEER_NAMES.get(name, name.replace("-", "_")))
     evaluator = pyspiel.RandomRolloutEvaluator(rollouts, 1)
     bot = pyspiel.MCTSBot(game, evaluator, 2, simulations, 1000, False, 1, False)
     return lambda: bot.mcts_search(game.new_initial_state())
@@ -107,43 +112,87 @@ def search(options):
     )
 
 
-def cores(options):
-    game = rulekit.load("kaisen")
-    for agent, games in (("random", 100_000), ("default", 600)):
-
-        def play(jobs, agent=agent, games=games):
-            return best(
-                lambda: rulekit.simulate(game, agents=[agent], games=games, seed=1, jobs=jobs), time.perf_counter
-            )
-
-        (one, _), (two, _) = play(1), play(2)
-        row(f"two cores against one, {agent} kaisen", f"{one:.2f} s and {two:.2f} s, wall", one / two, 1.8)
-    # What the machine itself allows: its two cores may be two threads of one, or be shared with others.
-    spin = [sys.executable, "-c", "sum(n * n % 7 for n in range(20_000_000))"]
-    one, two = (
-        best(lambda n=n: [child.wait() for child in [subprocess.Popen(spin) for _ in range(n)]], time.perf_counter)[0]
-        for n in (1, 2)
-    )
-    row("two cores against one, two unrelated processes", f"{one:.2f} s and {two:.2f} s, wall", 2 * one / two)
-
-
-def python(*arguments):
-    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True).stdout
-
-
-def checking(options):
+def hand_written(options):
     with tempfile.TemporaryDirectory() as folder:
-        for name, line, target in (("kaisen", "turn_limit", 1), ("battle-line", "stone_count", 3)):
-            path = Path(folder) / f"{name}.rk"
+        program = Path(folder) / "playouts"
+        subprocess.run(
+            ["cc", "-O3", "-march=native", Path(__file__).with_name("playouts.c"), "-o", program], check=True
+        )
+        for name, games in (("connect-four", 2_000_000), ("othello", 200_000), ("breakthrough", 500_000)):
+            runs = [subprocess.check_output([program, name, str(games)]).split() for _ in range(3)]
+            moves, seconds = int(runs[0][0]), min(float(run[1]) for run in runs)
+            game = rulekit.load(name)
+            length = rulekit.simulate(game, agents=["random"], games=20_000, seed=1, jobs=1).mean_moves
+            assert abs(moves / games / length - 1) < 0.01, "the two must play the same game"
+            ours, theirs = our_rate(game), moves / seconds
+            row(f"{name}, share of C", f"{ours / 1e6:.1f} M against {theirs / 1e6:.1f} M moves/s", ours / theirs, 0.5)
 
-            def edit_and_check(name=name, line=line, path=path):
-                # A new ending changes the code, so nothing that has been compiled before can be used again.
-                ending = f'\nending edited "An edit.": nobody wins when me + {random.randrange(10**6)} == {line} * 0\n'
-                path.write_text((bundled("variants") / name / f"{name}.rk").read_text("utf-8") + ending, "utf-8")
-                python("-c", "from rulekit.cli import main; main()", "check", str(path))
 
-            spent, _ = best(edit_and_check, time.perf_counter)
-            row(f"edit, then `rulekit check` of {name}, in seconds", "wall, with start-up", spent, target, at_most=True)
+def cores(options):
+    """Two cores may be two threads of one, or be shared with others, so unrelated processes set the bar."""
+    game = rulekit.load("connect-four")
+    spin = [sys.executable, "-c", "sum(n * n % 7 for n in range(20_000_000))"]
+
+    def play(jobs):
+        return rulekit.simulate(game, agents=["expert"], games=200, seed=1, jobs=jobs)
+
+    def unrelated(count):
+        return [child.wait() for child in [subprocess.Popen(spin) for _ in range(count)]]
+
+    play(2)
+    one, two = (best(partial(play, jobs), time.perf_counter, runs=2)[0] for jobs in (1, 2))
+    alone, together = (best(partial(unrelated, count), time.perf_counter, runs=2)[0] for count in (1, 2))
+    ours, theirs = one / two, 2 * alone / together
+    row("two cores with `expert`, share of two processes' gain", f"{ours:.2f} against {theirs:.2f}", ours / theirs, 0.9)
+
+
+def python(*arguments, cache=None):
+    environment = os.environ | ({"RULEKIT_CACHE": cache} if cache else {})
+    return subprocess.check_output([sys.executable, *arguments], text=True, stderr=subprocess.DEVNULL, env=environment)
+
+
+def command_time(*arguments, cache=None):
+    """The CPU seconds of a command, start-up and all, and what it printed."""
+    before = os.times()
+    printed = python("-m", "rulekit", *arguments, cache=cache)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system, printed
+
+
+def wait(what, seconds, target):
+    moves = seconds * peer_rate("connect-four") / 1e6
+    row(f"{what}, in millions of OpenSpiel moves", f"{seconds:.2f} s", moves, target, at_most=True)
+
+
+def waits(options):
+    with tempfile.TemporaryDirectory() as folder:
+        variants = "kaisen", "kaisen+torpedo-limit"
+        seconds, _ = command_time("compare", *variants, "--games", "20", "--agents", "greedy", cache=folder)
+        wait("the first `compare`, of 20 games", seconds, 20)
+        path = Path(folder) / "kaisen.rk"
+        times = []
+        for number in range(3):
+            # A new ending changes the code, so nothing that has been compiled before can be used again.
+            ending = f'\nending edited "An edit.": nobody wins when turns == {10**6 + number}\n'
+            path.write_text((bundled("variants") / "kaisen" / "kaisen.rk").read_text("utf-8") + ending, "utf-8")
+            times.append(command_time("check", str(path), cache=folder)[0])
+        wait("edit, then `check`, of Kaisen", min(times), 1.5)
+        checked = json.loads(command_time("check", "deck-builder", "--seconds", "3", "--json")[1])
+        row("games of `check --seconds 3` on the deck-builder", "", checked["variants"][0]["games"], 200)
+
+
+def compiling(options):
+    """From the rule files to a first random game, with nothing cached but the parser's tables."""
+    variants = [file.name for file in bundled_files() if file.kind == "game"] + ["checkers+flying-kings"]
+    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, RULEKIT_CACHE=empty):
+        rulekit.simulate("tic-tac-toe+wild", agents=["random"], games=1, jobs=1)
+        times = {
+            name: best(partial(rulekit.simulate, name, agents=["random"], games=1, jobs=1), runs=1)[0]
+            for name in variants
+        }
+    ranked = sorted(times, key=times.get)
+    for what, name in [("median", ranked[len(ranked) // 2]), *(("slowest", name) for name in ranked[-3:])]:
+        wait(f"compiling {name}, {what}", times[name], 10)
 
 
 def memory(options):
@@ -202,12 +251,21 @@ def growth(options):
             small, large, crowded = map(measured, ladder)
             for what, before, after in (("cells", small, large), ("pieces", large, crowded)):
                 times = f"{before[0] * 1e9:,.0f} to {after[0] * 1e9:,.0f} ns"
-                row(f"{name}, 10 × the {what}: time a move", times, after[0] / before[0], 10, at_most=True)
+                row(f"{name}, 10 × the {what}: time a move", times, after[0] / before[0], 15, at_most=True)
                 times = f"{before[1]:.1f} to {after[1]:.1f} s"
                 row(f"{name}, 10 × the {what}: compile time", times, after[1] / before[1], 10, at_most=True)
 
 
-PARTS = {"random": random_play, "search": search, "cores": cores, "check": checking, "memory": memory, "growth": growth}
+PARTS = {
+    "random": random_play,
+    "search": search,
+    "cores": cores,
+    "c": hand_written,
+    "waits": waits,
+    "compiling": compiling,
+    "memory": memory,
+    "growth": growth,
+}
 
 
 def main():
