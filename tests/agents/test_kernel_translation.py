@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 
+from rulekit.kernels.intrinsics import wrapped
 from rulekit.kernels.jit import compiled, kernel, plain_python
 from rulekit.kernels.memory import Floats, Ints, Reals, Struct, Words
 from rulekit.kernels.translation.functions import module_text
@@ -83,6 +84,21 @@ def test_compiled_code_agrees_with_python():
         with plain_python():
             plain = outcome(*case)
         assert outcome(*case) == plain, case
+
+
+@kernel
+def at_the_edges(pair: Pair) -> int:
+    pair.words[0] = pair.a >> pair.b
+    pair.words[1] = wrapped(pair.a << pair.b)
+    pair.reals[0] = STEPS[pair.b % 3 - 3]
+    return 0
+
+
+@pytest.mark.parametrize(("a", "b"), list(product([-5, 5], [0, 63, 64, 65, 200])))
+def test_long_shifts_and_negative_indexes_are_as_in_python(a, b):
+    pair = Pair(a=a, b=b, words=Words.zeros(2), reals=Reals.zeros(1))
+    at_the_edges(pair)
+    assert (pair.words[0], pair.words[1], pair.reals[0]) == (a >> b, wrapped(a << b), STEPS[b % 3])
 
 
 def a_list(pair: Pair) -> int:

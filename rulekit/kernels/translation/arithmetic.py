@@ -12,7 +12,6 @@ from rulekit.kernels.translation.values import WORD, Unsupported, Value, constan
 _ON_REALS = {ast.Add: "fadd", ast.Sub: "fsub", ast.Mult: "fmul", ast.Div: "fdiv"}
 _ON_WORDS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}  # which are taken never to overflow
 _ON_BITS = {ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor"}
-_SHIFTS = {ast.LShift: "shl", ast.RShift: "ashr"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
 
@@ -33,11 +32,21 @@ def binary(builder: Any, operator: Any, left: Value, right: Value) -> Value:
         return Value(kind, builder.call(builder.module.declare_intrinsic("llvm.pow", [a.type]), [a, b]))
     if kind is int and operator in _ON_WORDS:
         return Value(int, getattr(builder, _ON_WORDS[operator])(a, b, flags=["nsw"]))
-    if kind in (bool, int) and operator in _ON_BITS | _SHIFTS:
-        return Value(kind, getattr(builder, (_ON_BITS | _SHIFTS)[operator])(a, b))
+    if kind in (bool, int) and operator in _ON_BITS:
+        return Value(kind, getattr(builder, _ON_BITS[operator])(a, b))
+    if kind is int and operator in (ast.LShift, ast.RShift):
+        return Value(int, _shifted(builder, operator, a, b))
     if kind is int and operator in (ast.FloorDiv, ast.Mod):
         return Value(int, _divided(builder, a, b)[operator is ast.Mod])
     raise Unsupported(f"{operator.__name__} does not work on {kind}")
+
+
+def _shifted(builder: Any, operator: Any, word: Any, places: Any) -> Any:
+    """In LLVM a shift by 64 or more is undefined. In Python it moves every bit out."""
+    is_short = builder.icmp_unsigned("<", places, WORD(64))
+    if operator is ast.LShift:
+        return builder.select(is_short, builder.shl(word, places), WORD(0))
+    return builder.ashr(word, builder.select(is_short, places, WORD(63)))
 
 
 def _divided(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
@@ -79,6 +88,8 @@ def _chosen(builder: Any, condition: Any, then: Value, otherwise: Value) -> Valu
 
 def looked_up(builder: Any, table: Sequence[object], index: Value) -> Value:
     """An item of a short tuple of constants."""
+    from_the_end = binary(builder, ast.Add, index, constant(len(table)))
+    index = _chosen(builder, compared(builder, ast.Lt, index, constant(0)), from_the_end, index)
     found = constant(table[0])
     for place, item in enumerate(table[1:], 1):
         found = _chosen(builder, compared(builder, ast.Eq, index, constant(place)), constant(item), found)
