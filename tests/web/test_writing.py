@@ -105,6 +105,17 @@ def test_a_first_look_comes_before_the_whole_run_and_outlasts_its_stopping(send,
     assert state["verdict"] and (state["first_look"], state["fault"]) == ("A first look, from 100 games.", "Stopped.")
 
 
+def test_a_verdict_is_out_of_date_once_another_of_its_files_changes(send, folder, on_one_core):
+    (folder / "t.csv").write_text("name,n\nx,1\n")
+    text = RULE.replace('"Mine."', '"Mine." language 2') + 'table t from "t.csv"\n'
+    (folder / "mine.rk").write_text(RULE)
+    assert studied(send, "simulate", ["random"], text)["verdict"]
+    (folder / "mine.rk").write_text(text)
+    assert not send("study.state")["files_changed"]
+    (folder / "t.csv").write_text("name,n\nx,20\n")
+    assert send("study.state")["files_changed"]
+
+
 def test_a_small_game_is_solved_with_and_without_the_rule(send):
     text = 'rule mine amends tic-tac-toe "Two win."\nreplace param goal = 2'
     ours, theirs = studied(send, "solve", [], text)["verdict"]
@@ -143,6 +154,7 @@ def test_from_a_recipe_to_a_verdict_and_a_game(screen, expect, folder, on_one_co
     page.keyboard.press("Escape")
     expect(page.locator("#outcome")).to_contain_text("The text has changed")
     expect(page.locator(".cm-lintRange-error")).to_have_text("die_side")
+    expect(page.locator("#agent")).to_have_value("random")
     opened.press("Fix it")
 
     page.reload()

@@ -15,6 +15,7 @@ from rulekit.play import Game, load
 from rulekit.web.agents import agent_names
 from rulekit.web.authoring.drafts import Drafts
 from rulekit.web.comparison import baseline
+from rulekit.web.file_index import stamps
 from rulekit.web.protocol import BadRequest, Json
 from rulekit.web.workbench import Workbench
 
@@ -49,7 +50,8 @@ class StudyCommands:
             loaded = {name: load(variant, engine=self._bench.engine) for name, variant in wanted}
             if strange := set(agents) - set(agent_names(loaded[wanted[-1][0]])):
                 raise RulekitError(_("This game has no player called “{name}”.").format(name=min(strange)[:40]))
-            self.study = Study(command, loaded, agents, games)
+            in_hand = None if of_table else self._drafts.location(path)
+            self.study = Study(command, loaded, agents, games, in_hand)
         return self.study.state()
 
     def players(self, path: str, text: str, of_table: bool) -> Json:
@@ -110,9 +112,14 @@ class _Stopped(Exception):
 
 
 class Study:
-    def __init__(self, command: str, games: dict[str, Game], agents: list[str], count: int | None) -> None:
+    def __init__(
+        self, command: str, games: dict[str, Game], agents: list[str], count: int | None, in_hand: Path | None
+    ) -> None:
+        """The text of the file `in_hand` is the page's, which watches that itself."""
         self.command = command
         self.games = games
+        paths = {os.path.abspath(path) for game in games.values() for path in game.rules.locations}
+        self._stamps = stamps(path for path in paths if Path(path) != in_hand)
         self.cancel = threading.Event()
         self._results: Results | None = None
         self._is_first_look = False
@@ -193,6 +200,7 @@ class Study:
             "first_look": _("A first look, from {count} games.").format(count=_FIRST_LOOK)
             if self._is_first_look
             else "",
+            "files_changed": stamps(self._stamps) != self._stamps,
             "has_report": results is not None,
             "fault": self._error or failed,
         }

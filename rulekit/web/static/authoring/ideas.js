@@ -8,6 +8,7 @@ import { showTable } from "./grid.js";
 import { chosenGame, shelf, showPane, showView } from "./panes.js";
 
 let offeredFor = null; // the game and the `use` lines
+let shownGame = null;
 let sections = [];
 
 // Any change goes into a house rule, so one is started if the file in hand is something else.
@@ -88,6 +89,12 @@ async function refresh() {
   const key = JSON.stringify([game, kind === "rule" ? text.match(/^use .*/gm) : doc.current().saved]);
   if (!game || key === offeredFor || (offeredFor && kind !== "rule" && problems.length)) return;
   offeredFor = key;
+  if (game !== shownGame) {
+    shownGame = game;
+    sections = [];
+    fill("#recipes", make("p", { className: "sentence" }, _("Looking for changes that fit this game…")));
+    drawClauses();
+  }
   const answer = await send("idea.offer", doc.draft());
   if (key !== offeredFor) return;
   if (answer.error) offeredFor = null;

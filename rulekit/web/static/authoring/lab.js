@@ -6,10 +6,12 @@ import { act, send, worded } from "./api.js";
 import * as doc from "./document.js";
 
 const POLL_MS = 400;
+const WATCH_MS = 1500;
 let state = {};
 let studied = null; // the text that the verdict is about, if it is about a file and was asked for on this page
 
 const ofTable = () => $("#subject").value === "table";
+const entrants = () => [...document.querySelectorAll("#entrants :checked")].map((box) => box.value);
 
 function questions() {
   const isChange = ofTable() || (["rule", "map"].includes(doc.facts.kind) && !doc.facts.is_blank);
@@ -23,8 +25,7 @@ function questions() {
 }
 
 async function start(command) {
-  const entrants = [...document.querySelectorAll("#entrants :checked")].map((box) => box.value);
-  const agents = command === "tournament" ? entrants : [$("#agent").value].filter(Boolean);
+  const agents = command === "tournament" ? entrants() : [$("#agent").value].filter(Boolean);
   const games = $("#games").value === "" ? null : Math.trunc($("#games").valueAsNumber);
   const asked = doc.draft();
   const answer = await act("study.start", { ...asked, command, of_table: ofTable(), agents, games });
@@ -53,12 +54,14 @@ function drawQuestions() {
 
 async function drawPlayers() {
   if (!$("#study-options").open) return;
-  const { agents = [] } = await send("study.players", { ...doc.draft(), of_table: ofTable() });
+  const { agents } = await send("study.players", { ...doc.draft(), of_table: ofTable() });
+  if (!agents) return; // a line that is half typed must not undo the choice of players
   whenChanged("agents", agents, () => {
     const entries = agents.map((value) => ({ value, text: value }));
+    const ticked = entrants();
     fill("#agent", options([{ value: "", text: _("The game’s usual one") }, ...entries], $("#agent").value));
     fill("#entrants", make("legend", {}, _("For a tournament, if not the usual players")),
-      agents.map((value) => make("label", {}, make("input", { type: "checkbox", value }), " ", value)));
+      agents.map((value) => make("label", {}, make("input", { type: "checkbox", value, checked: ticked.includes(value) }), " ", value)));
   });
 }
 
@@ -96,6 +99,7 @@ function show(next = state) {
   let doubt = "";
   if (studied === null) doubt = _("This is an earlier verdict, and the rules may have changed since.");
   else if (studied !== undefined && studied !== doc.editor.text) doubt = _("The text has changed since this verdict.");
+  else if (state.files_changed) doubt = _("A file of these rules has changed since this verdict.");
   drawProgress(state);
   whenChanged("outcome", { ...state, news: null, share: null, doubt }, drawOutcome);
   whenChanged("questions", [state.running, doc.facts.kind, doc.facts.is_blank, ofTable()], drawQuestions);
@@ -108,7 +112,15 @@ async function poll() {
   show(answer.error ? { fault: answer.error } : answer);
 }
 
+// The verdict stays up even if the server has gone.
+async function watchFiles() {
+  const watched = state;
+  const { files_changed: hasChanged } = await send("study.state");
+  if (hasChanged && state === watched) show({ ...state, files_changed: true });
+}
+
 setInterval(() => state.running && poll(), POLL_MS);
+setInterval(() => !document.hidden && !state.running && state.verdict?.length && watchFiles(), WATCH_MS);
 poll();
 doc.on("text", show);
 doc.on("checked", show);
