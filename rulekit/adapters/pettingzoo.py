@@ -43,6 +43,15 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._games = 0
         self._state: State
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Trainers pickle an environment for their workers. What holds the compiled program is made again there."""
+        return {name: value for name, value in vars(self).items() if name not in ("moves", "encoder")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.moves = Numbering(self.game)
+        self.encoder = Encoder(self.game.program)
+
     def _observation_space(self) -> Any:
         observation = spaces.Box(self.encoder.low, self.encoder.high, dtype=np.float32)
         return spaces.Dict(observation=observation, action_mask=spaces.Box(0, 1, (self.moves.size,), np.int8))
@@ -69,9 +78,10 @@ class Environment(AECEnv):  # type: ignore[misc]
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        if not isinstance(action, int | np.integer | np.ndarray):
+        number = action.item() if isinstance(action, np.ndarray | np.integer) and action.size == 1 else action
+        if not isinstance(number, int):
             raise IllegalMove(f"An action is a whole number, not {action!r}. `env.moves.number` gives that of a move.")
-        self._state.play(self.moves.move(int(action)))
+        self._state.play(self.moves.move(number))
         self._take_stock()
         if self.render_mode == "human":
             self.render()

@@ -1,3 +1,4 @@
+import pickle
 import random
 import warnings
 from pathlib import Path
@@ -82,3 +83,23 @@ def test_too_many_moves_are_refused_with_the_reason(tmp_path):
     )
     with pytest.raises(rulekit.LoadError, match=r"2,000,000.*`bid` has 1,000 values of `a` and 2,000 values of `b`"):
         Numbering(rulekit.load(path, engine="interpreter"))
+
+
+def test_an_environment_is_pickled_with_its_game_in_progress():
+    table = env("kuhn-poker")
+    table.reset(seed=1)
+    table.step(np.array([table.moves.number("bet")]))
+    twin = pickle.loads(pickle.dumps(table))
+    assert twin.agent_selection == "player_1"
+    assert np.array_equal(twin.last()[0]["observation"], table.last()[0]["observation"])
+    for each in (table, twin):
+        each.step(each.moves.number("call"))
+    assert twin.rewards == table.rewards and any(twin.rewards.values())
+
+
+@pytest.mark.parametrize("action", [np.array(0.7), np.array([0, 1])])
+def test_an_array_that_is_not_one_whole_number_is_refused(action):
+    table = env("kuhn-poker")
+    table.reset(seed=1)
+    with pytest.raises(rulekit.IllegalMove, match="whole number"):
+        table.step(action)
