@@ -74,6 +74,17 @@ def test_a_sheet_is_checked_by_the_game_that_reads_it(send, folder):
     assert text[problem["from"] : problem["to"]] == "two"
 
 
+@pytest.mark.parametrize(
+    ("note", "before", "after"), [("a", "ascii", "utf-8-sig"), ("café", "cp1252", "utf-8-sig"), ("é", "utf-8", "utf-8")]
+)
+def test_a_sheet_that_outgrows_its_encoding_still_opens_in_excel(send, folder, note, before, after):
+    (folder / "mine.rk").write_text('rule mine amends pig "A." language 2\ntable t from "t.csv"')
+    (folder / "t.csv").write_bytes(f"name,note\r\nx,{note}\r\n".encode(before))
+    opened = send("file.open", path="t.csv")
+    send("file.save", path="t.csv", text=opened["text"] + "y,札\n", version=opened["version"], is_new=False)
+    assert (folder / "t.csv").read_bytes() == f"name,note\r\nx,{note}\r\ny,札\r\n".encode(after)
+
+
 def studied(send, command, agents, text=RULE, games=20):
     state = send("study.start", path="mine.rk", text=text, command=command, of_table=False, agents=agents, games=games)
     while state.get("running"):

@@ -1,5 +1,6 @@
 """Starting, opening and saving files."""
 
+import codecs
 import os
 from collections.abc import Collection
 from contextlib import suppress
@@ -118,6 +119,9 @@ class FileCommands:
         with suppress(LoadError):
             former = read_bytes(location)
             data = encoded_like(text, former, decode(former, path))
+            # Excel reads UTF-8 only after a byte order mark.
+            if is_sheet(location) and _is_unmarked_utf_8(data) and not _is_unmarked_utf_8(former):
+                data = codecs.BOM_UTF8 + data
         write_atomically(location, data)
         return {"path": path, "version": sha256(data).hexdigest()}
 
@@ -140,6 +144,11 @@ def fresh_name(stem: str, folder: Path, taken: Collection[str] = ()) -> str:
     names = {fold(entry.name) for entry in (*in_folder(folder), *bundled_files())} | set(map(fold, taken))
     candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
     return next(name for name in candidates if fold(name) not in names and not os.path.lexists(folder / f"{name}.rk"))
+
+
+def _is_unmarked_utf_8(data: bytes) -> bool:
+    is_utf_8 = data.decode(errors="ignore").encode() == data
+    return is_utf_8 and not data.isascii() and not data.startswith(codecs.BOM_UTF8)
 
 
 def _version(location: Path) -> str:
