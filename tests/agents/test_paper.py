@@ -175,3 +175,11 @@ def test_the_terminal_survives_a_slip_and_keeps_the_notes(load, tmp_path, monkey
         ("fire C3", None),
         ("fire E5", ("miss",)),
     ]
+
+
+def test_notes_typed_in_japanese_are_saved_in_the_games_own_names(load):
+    companion = Companion.resume(Record.parse(FLEET.replace("MOVES", "")), load("kaisen"))
+    companion.enter("攻撃 A1")
+    companion.announce(["はずれ", "水しぶき 戦艦"])
+    last = companion.record.moves[-1]
+    assert (last.move, last.reports) == ("fire A1", ("miss", "splash warship"))

@@ -78,7 +78,7 @@ class Notebook:
                 raise
             return self.add(evolve(played, reports=()))
         self.log.append(entry)
-        self._steps.append(evolve(step, played=evolve(played, move=str(entry.move or ""))))
+        self._steps.append(evolve(step, played=evolve(self._reader.in_own_names(played), move=str(entry.move or ""))))
 
     def undo(self) -> Played:
         if not self.log:

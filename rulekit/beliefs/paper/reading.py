@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulekit.beliefs.log import ALL_SEEN
 from rulekit.beliefs.notes import Alias, Note, Place, Sight
@@ -113,8 +113,18 @@ class Reader:
         )
         return note, [word for words in events for word in words]
 
+    def in_own_names(self, played: Played) -> Played:
+        """So that saved notes can be read without the translation in which they were typed."""
+        own = self.game.notation.in_own_names
+        reports = played.reports and tuple(map(self._own_report, played.reports))
+        saw = tuple((own(place), tuple(map(own, things))) for place, things in played.saw)
+        return evolve(played, reports=reports, saw=saw)
+
+    def _own_report(self, text: str) -> str:
+        return self.game.notation.in_own_names(text, [event.name for event in self._events.values()])
+
     def _event_words(self, text: str) -> list[int]:
-        words = split_words(self.game.notation.in_own_names(text, [e.name for e in self._events.values()])) or [""]
+        words = split_words(self._own_report(text)) or [""]
         is_reveal = words[0].casefold() == _REVEAL and len(words) > 1
         name, *arguments = words[1:] if is_reveal else words
         named = {
