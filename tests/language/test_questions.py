@@ -97,7 +97,8 @@ def test_the_picture_tells_the_levels_apart_and_has_a_side_view(hill):
         ),
         (("red1,red2,red4", "blue3,blue5,blue9"), False, "Their flush of 17 beats your flush of 7."),
         (("red1,red2",), False, "Your side must be complete."),
-        (("red1,red2,red3", "blue1,blue2,blue3"), True, "Their side does not beat your straight flush of 6."),
+        (("red1,red2,red3", "blue1,blue2,blue3"), True, "The sides are equal, so the stone is yours only if"),
+        (("red2,red3,red4", "blue1,blue2,blue3"), True, "Their side does not beat your straight flush of 9."),
         (("red1,red2,red3", "blue1,blue2,blue3", "", "1", "yes"), False, "The sides are equal, and theirs was"),
     ],
 )
