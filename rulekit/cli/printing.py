@@ -42,7 +42,7 @@ def print_game(
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("name an .html file. For a PDF, open it in a browser and print.", param_hint="--out")
     game = load_and_warn(variant, engine="interpreter")
-    title = game.rules.called(game.rules.game.name).replace("-", " ").title()
+    title = game.rules.title(game.rules.game.name).replace("-", " ").title()
     cards = cards_of(game)
     if names:
         cards = chosen(cards, (name for given in names for name in re.split("[,，、]", given) if name.strip()))

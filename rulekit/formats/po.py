@@ -10,7 +10,7 @@ from rulekit.source import Source, Span
 if TYPE_CHECKING:
     from babel.messages import Catalog
 
-_LINE = re.compile(r'[ \t]*(#.*|((msgctxt|msgid|msgid_plural|msgstr(\[\d+\])?)[ \t]+)?"([^"\\]|\\.)*")?[ \t]*')
+_LINE = re.compile(r'\s*(?:(#.*)|(?:(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)\s+)?("(?:[^"\\]|\\.)*"))?\s*')
 _SHAPE = 'An entry is two lines, in straight quotes: msgid "The original." and then msgstr "Its translation."'
 
 
@@ -18,11 +18,13 @@ def read_catalogue(source: Source) -> "Catalog":
     from babel.messages.pofile import PoFileError, read_po  # most variants need no translation
 
     # Babel takes any first and last character for the quotes, so a line with one missing would silently lose a letter.
+    lines = []
     for number, line in enumerate(source.text.split("\n"), 1):
-        if not _LINE.fullmatch(line):
+        if not (parts := _LINE.fullmatch(line)):
             raise fault("This line is not part of a translation.", line_of(source, number), _SHAPE)
+        lines.append(" ".join(filter(None, parts.groups())))  # Babel knows no wide or no-break space
     try:
-        return read_po(io.StringIO(source.text), abort_invalid=True)
+        return read_po(io.StringIO("\n".join(lines)), abort_invalid=True)
     except PoFileError as error:
         raise fault("This line is out of place.", line_of(source, error.lineno + 1), _SHAPE) from None
     except (ValueError, LookupError) as error:

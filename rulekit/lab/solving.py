@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rulekit.agents.solving import wording
 from rulekit.agents.solving.methods import try_to_solve
 from rulekit.agents.solving.solution import Solution
-from rulekit.i18n import _
+from rulekit.i18n import _, pgettext
 from rulekit.lab.results import Solved, Summary
 from rulekit.lab.statistics.wording import listed
 from rulekit.play import Game
@@ -23,7 +23,9 @@ def solve_cheaply(games: Mapping[str, Game], summaries: Sequence[Summary]) -> It
         if solution and summary.unfinished:
             continue  # the solver takes a game without end for a draw, which may be a gain
         if solution and solution.error is not None:
-            words = ". ".join((_result(solution, summary), *(note.removesuffix(".") for note in solution.notes)))
+            stop = pgettext("between sentences", ". ")
+            notes = (note.removesuffix(stop.strip()) for note in solution.notes)
+            words = stop.join((_result(solution, summary), *notes))
             yield Solved(summary.name, solution.values, solution.exact, solution.error, words)
         elif summary is summaries[0]:
             return

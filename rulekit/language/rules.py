@@ -88,6 +88,10 @@ class Rules:
         """The word to show for a name, or for a text in a table or a look, in the language of the sentences."""
         return self.glossary.spoken.called(name) or name
 
+    def title(self, name: str) -> str:
+        """As `called`, for the name of a game or a house rule."""
+        return self.glossary.spoken.title(name)
+
     @property
     def locations(self) -> list[Path]:
         """Every file that the rules were read from."""

@@ -31,7 +31,7 @@ def said(rules: Rules, text: object) -> str:
 def variant_called(game: Runtime) -> str:
     """Its params keep their own names, as they are set by those."""
     files, colon, params = game.name.partition(":")
-    return "+".join(map(game.rules.called, files.split("+"))) + colon + params
+    return "+".join(map(game.rules.title, files.split("+"))) + colon + params
 
 
 def place_called(rules: Rules, name: str) -> str:

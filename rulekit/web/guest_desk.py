@@ -72,7 +72,7 @@ class GuestDesk:
         except RulekitError:
             return {"game": "", "table": None, "notices": [_("Play has stopped. Wait for the host.")]}
         shown["undoable"] = self.has_moved and not has_asked
-        return {"game": rules.called(rules.game.name), "table": shown, "notices": notices}
+        return {"game": rules.title(rules.game.name), "table": shown, "notices": notices}
 
     @property
     def has_moved(self) -> bool:

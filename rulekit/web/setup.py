@@ -54,7 +54,7 @@ def _entry(workbench: Workbench, word: str, entry: Listing) -> Json:
     sentence = glossary.spoken.sentences.get(entry.sentence, entry.sentence)
     return {
         "value": word,
-        "text": glossary.spoken.called(entry.name) or entry.name,
+        "text": glossary.spoken.title(entry.name),
         "sentence": sentence,
         "own": is_own,
     }

@@ -159,3 +159,14 @@ def test_bundled_files_and_their_things_go_by_their_japanese_names():
     games = [rulekit.load(spec, engine="interpreter") for spec in ("./ja.rk", "海戦ゲーム+./ja.rk", "./en.rk")]
     assert len({game.fingerprint for game in games}) == 1
     assert str(games[0].notation.move(games[0].notation.codes("攻撃B2")[0])) == "fire B2"
+
+
+def test_a_wide_or_no_break_space_outside_the_quotes_is_a_space():
+    Path("duel.ja.po").write_text('msgid\xa0"Play a card."\u3000\nmsgstr\u3000"カードを\u3000出す。"\n', "utf-8")
+    assert load(language="ja").rules.game.sentence == "カードを\u3000出す。"
+
+
+def test_a_title_is_translated_apart_from_a_piece_of_that_name():
+    translate(names={"duel": "決闘札"}, sentences={"Duel": "デュエル"})
+    rules = load(language="ja").rules
+    assert (rules.title("duel"), rules.called("duel")) == ("デュエル", "決闘札")

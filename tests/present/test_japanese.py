@@ -7,6 +7,7 @@ import pytest
 from rich.cells import cell_len
 
 from rulekit import i18n, load
+from rulekit.present.table.svg import wrapped
 from rulekit.present.table.text import position_text
 
 FLEETS = [f"place {ship}" for ship in ("warship B2", "warship A1", "destroyer D2", "destroyer A2")]
@@ -24,6 +25,7 @@ def test_a_game_is_played_in_japanese_words(run):
     status, said = run("--lang", "ja", "play", "kaisen", "--engine", "interpreter", "--agents", "human", typing=typing)
     assert status == 0
     assert not english(re.sub(r"\(place\.vacant, .*\)", "", said))
+    assert "配置 艦 配置先" in said
     assert "place warship A1" in Path("kaisen-1.toml").read_text("utf-8")
 
 
@@ -54,3 +56,14 @@ def test_wide_names_line_up():
             state.play(state.random_move(number))
         posts = [line for line in position_text(state.view(0)).split("\n") if "[" in line]
     assert not "".join(posts).isascii() and len({cell_len(line.partition("[")[0]) for line in posts}) == 1
+
+
+@pytest.mark.parametrize("inputs", [["赤1,桃2"], ["赤1", "yours=赤2"], ["mine=赤1"], ["赤1"] * 6])
+def test_a_question_is_refused_in_japanese(run, inputs):
+    status, said = run("--lang", "ja", "ask", "schotten-totten", "claim", *inputs)
+    assert status == 1 and not english(re.sub("入力項目は .*", "", said))
+
+
+def test_japanese_fills_its_lines_and_starts_none_with_a_full_stop():
+    assert wrapped("6. あいうえ。かきく", 10, 62) == ["6. あいう", "え。かきく"]
+    assert wrapped("one two three", 10, 48) == ["one two", "three"]

@@ -19,6 +19,7 @@ from rulekit.agents.solving.limit import NEGLIGIBLE, error_of_limit, payoffs_at_
 from rulekit.agents.solving.solution import EXACT, OpenPlayer, OpenSolution, Rating
 from rulekit.agents.solving.survey import Survey
 from rulekit.agents.solving.workspace import TooLarge, Unsuited, Workspace, roughly, rounded_up
+from rulekit.i18n import _
 from rulekit.kernels.engine import run
 from rulekit.kernels.intrinsics import Task, below, copy, perform
 from rulekit.kernels.jit import compiled, kernel
@@ -87,20 +88,24 @@ class Expectimax(OpenSolution):
     def _notes(self, limited: Counter | None) -> list[str]:
         notes = []
         if self.error is None:
-            notes.append("The values kept changing round a cycle of positions, so they are only the last estimate.")
+            notes.append(_("The values kept changing round a cycle of positions, so they are only the last estimate."))
         elif limited:
-            effect = f"by less than {rounded_up(max(self.error, NEGLIGIBLE))}" if self.error else "not at all"
-            name = limited.variable.name
-            notes.append(f"The limit on `{name}` was set aside. That changes the values {effect}.")
+            slight = _("The limit on `{name}` was set aside. That changes the values by less than {error}.")
+            harmless = _("The limit on `{name}` was set aside. That changes the values not at all.")
+            note = slight if self.error else harmless
+            name = self.game.rules.called(limited.variable.name)
+            notes.append(note.format(name=name, error=rounded_up(max(self.error, NEGLIGIBLE))))
         elif self.iteration.has_cycles:
-            notes.append("Positions can recur. A game that never ends counts as a draw, or a payoff of 0.")
+            notes.append(_("Positions can recur. A game that never ends counts as a draw, or a payoff of 0."))
         endings = self._endings()
         is_duel = self.game.seats == 2 and len(np.unique(endings.sum(axis=1))) <= 1
         is_team = bool(np.all(endings == endings[:, :1]))
         if not is_duel and not is_team:
             notes.append(
-                "Each seat plays for its own payoff alone. Between equal moves it takes the quickest gain or the "
-                "slowest loss, and then picks at random. Seats that break ties otherwise may get other values."
+                _(
+                    "Each seat plays for its own payoff alone. Between equal moves it takes the quickest gain or the "
+                    "slowest loss, and then picks at random. Seats that break ties otherwise may get other values."
+                )
             )
         return notes
 
@@ -125,7 +130,7 @@ class Expectimax(OpenSolution):
             (int(np.abs(latest[:, address]).max()), variable.name)
             for variable in self.game.program.variables
             if variable.type is INT
-            for _, address in variable.addresses()
+            for _keys, address in variable.addresses()
         ]
         size, name = max(reached, default=(0, ""))
         if size <= _LARGE:

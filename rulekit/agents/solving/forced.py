@@ -9,6 +9,7 @@ from rulekit.agents.solving.alphabeta import FAR
 from rulekit.agents.solving.minimax import Prover, after
 from rulekit.agents.solving.solution import OpenSolution, Rating
 from rulekit.agents.solving.workspace import TooLarge, Unsuited, Workspace
+from rulekit.i18n import _
 from rulekit.play import State
 
 _DEEPEST = FAR // 4
@@ -52,10 +53,10 @@ class ForcedWin(OpenSolution):
     exploitability = 0.0
     error = 0.0
     is_playable = False
-    notes = ("Only this win is proved. The game is too large to solve from every position.",)
 
     def __init__(self, workspace: Workspace, prover: Prover, calls: int) -> None:
         super().__init__(workspace)
+        self.notes = (_("Only this win is proved. The game is too large to solve from every position."),)
         self.prover = prover
         self.values = self._rate(self.game.start(0)).values
         self.calls = calls

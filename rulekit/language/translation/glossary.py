@@ -37,6 +37,10 @@ class Translation:
             return self._card.format(rank=self.names[rank][0], suit=self.names[suit][0])
         return self.sentences.get(name)
 
+    def title(self, name: str) -> str:
+        """Of a game or a house rule. One that shares its name with a piece, as Battleship does, is translated apart."""
+        return self.called(as_title(name)) or self.called(name) or name
+
     def meant(self, word: str) -> list[str]:
         """The names that a word may stand for: the inverse of `called`."""
         if found := [name for name, words in self.names.items() if _plain(word) in map(_plain, words)]:
@@ -82,6 +86,10 @@ class Glossary:
             with suppress(LoadError):  # a broken file stops only those who ask for its language
                 found.setdefault(_parts(path)[1], []).append(read(path))
         return [_merged(language, translations) for language, translations in found.items()]
+
+
+def as_title(name: str) -> str:
+    return name.replace("-", " ").title()
 
 
 def bundled_name(word: str) -> str:

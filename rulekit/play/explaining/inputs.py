@@ -7,12 +7,13 @@ from attrs import frozen
 
 from rulekit.compiler.checker.entities import Slot
 from rulekit.errors import RulekitError
-from rulekit.i18n import _
+from rulekit.i18n import _, paragraph, suggested
 from rulekit.play.position import Position, Value
 from rulekit.play.runtime import Runtime
+from rulekit.play.words import typeable
 from rulekit.program import abi
 from rulekit.program.types import BOOL, Scalar, SetType
-from rulekit.source import printable, suggest
+from rulekit.source import printable
 
 _TRUTHS = {"yes": "true", "no": "false", "はい": "true", "いいえ": "false"}
 
@@ -42,21 +43,23 @@ def read_inputs(
     inputs = {each.name: each for each in wanted}
     usage = " ".join((question, *(each.name.upper() for each in wanted)))
     if len(given) > len(inputs):
-        raise RulekitError(f"That is too many values. Write `{usage}`, with commas and no blanks inside a list.")
+        problem = _("That is too many values. Write `{usage}`, with commas and no blanks inside a list.")
+        raise RulekitError(problem.format(usage=usage))
     texts = dict(zip(inputs, given, strict=False))
     for word, text in named.items():
         name = next((name for name in (word, *position.game.rules.glossary.meant(word)) if name in inputs), None)
         if name is None:
-            raise RulekitError(f"`{question}` has no input `{word}`. {suggest(word, inputs, 'Its inputs are')}")
+            problem = _("`{question}` has no input `{name}`.").format(question=question, name=printable(word[:80]))
+            raise RulekitError(paragraph([problem, suggested(word, inputs, _("Its inputs are {names}."))]))
         if name in texts:
-            raise RulekitError(f"`{name}` is given twice.")
+            raise RulekitError(_("`{name}` is given twice.").format(name=name))
         texts[name] = text
     values = {}
     taken: dict[Scalar, set[int]] = {pieces.type: set() for pieces in position.game.program.pieces}
     for name, each in inputs.items():
         raw = _read(position.game, each, texts[name], taken) if name in texts else each.usual
         if raw is None:
-            raise RulekitError(f"`{name}` is missing. Write `{usage}`.")
+            raise RulekitError(_("`{name}` is missing. Write `{usage}`.").format(name=name, usage=usage))
         values[name] = position.value(each.slot.type, raw)
     return values
 
@@ -73,7 +76,7 @@ def _read(game: Runtime, given: Input, text: str, taken: Mapping[Scalar, set[int
         elif given.member.labels is None:
             readings = [raw for raw in readings if 0 <= raw - kind.low < kind.size]
         if not readings:
-            raise _unreadable(word, given)
+            raise _unreadable(game, word, given)
         used = taken.get(given.member, set()) if isinstance(kind, SetType) else set()
         if (raw := next((raw for raw in readings if raw not in used), None)) is None:
             problem = _("{piece} is named twice, but it can be in only one place.")
@@ -83,12 +86,15 @@ def _read(game: Runtime, given: Input, text: str, taken: Mapping[Scalar, set[int
     if isinstance(kind, SetType):
         return sum({1 << raw - kind.low for raw in raws})
     if len(raws) != 1:
-        raise RulekitError(f"`{given.name}` takes one value, and is given {len(raws)}.")
+        problem = _("`{name}` takes one value, and is given {count}.")
+        raise RulekitError(problem.format(name=given.name, count=len(raws)))
     return raws[0]
 
 
-def _unreadable(word: str, given: Input) -> RulekitError:
+def _unreadable(game: Runtime, word: str, given: Input) -> RulekitError:
     kind = given.member
-    hint = suggest(word, ("yes", "no") if kind is BOOL else kind.labels or (), "The choices are")
-    problem = f"`{printable(word[:80])}` does not fit `{given.name}: {given.slot}`."
-    return RulekitError(f"{problem} {hint}" if hint else problem)
+    choices = ("yes", "no") if kind is BOOL else [typeable(game.rules, label) for label in kind.labels or ()]
+    problem = _("`{text}` does not fit `{input}`.").format(
+        text=printable(word[:80]), input=f"{given.name}: {given.slot}"
+    )
+    return RulekitError(paragraph([problem, suggested(word, choices, _("The choices are {names}."))]))

@@ -206,7 +206,9 @@ def lengths(summaries: Sequence[Summary]) -> Iterator[str]:
             axes.stairs(share, edges, fill=True, color=colour(n), alpha=0.8)
             if summary.mean_moves < edges[-1]:
                 axes.axvline(summary.mean_moves, color=INK, lw=1, ls=(0, (3, 2)))
-                axes.text(summary.mean_moves, 1.03, "mean", transform=axes.get_xaxis_transform(), ha="center", size=9)
+                axes.text(
+                    summary.mean_moves, 1.03, _("mean"), transform=axes.get_xaxis_transform(), ha="center", size=9
+                )
             axes.set_xlabel(
                 _("moves (the last bar includes longer games)")
                 if max(map(int, summary.lengths)) > int(edges[-1])

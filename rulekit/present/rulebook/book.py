@@ -42,7 +42,7 @@ class Book:
         }
 
     def name_of(self, file: Origin) -> str:
-        return self.rules.called(file.name)
+        return self.rules.title(file.name)
 
     def title(self, path: str) -> str:
         return grammar.capitalised(self.words.word(path))

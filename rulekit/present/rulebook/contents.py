@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rulekit.i18n import _, ngettext
 from rulekit.language import syntax as s
+from rulekit.language.translation.glossary import as_title
 from rulekit.play import Game
 from rulekit.present.rulebook import document, reference
 from rulekit.present.rulebook.book import Book
@@ -42,10 +43,9 @@ def _blocks(book: Book, changes: bool, examples: bool) -> list[Block]:
 
 
 def _title(book: Book) -> str:
-    """A game that shares its name with one of its pieces, as Battleship does, can have its title translated apart."""
     name = book.rules.game.name
-    title = name.replace("-", " ").title()
-    return next((called for word in (title, name) if (called := book.rules.called(word)) != word), title)
+    title = book.rules.title(name)
+    return as_title(name) if title == name else title
 
 
 def _whole(book: Book, *, examples: bool) -> list[Block]:

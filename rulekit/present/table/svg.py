@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import takewhile
 
 from attrs import frozen
 from rich.cells import cell_len
@@ -10,6 +11,7 @@ from rulekit.source import printable
 
 _FONTS = "system-ui,'Segoe UI','Noto Sans','DejaVu Sans',sans-serif"
 _WIDTHS = dict.fromkeys("iljI.,:'· ", 0.29) | dict.fromkeys("ftr", 0.4) | dict.fromkeys("mwMW", 0.9)
+_NEVER_FIRST = "。、？！）」"
 
 
 @frozen
@@ -73,9 +75,18 @@ def wrapped(words: str, size: float, width: float) -> list[str]:
     for letter in words:
         line += letter
         if letter != " " and text_width(line, size) > width:
-            done, _, line = line.rpartition(" ") if " " in line else (line[:-1], "", letter)
-            lines.append(done)
+            kept = _unbreakable_end(line)
+            lines.append(line[:-kept].removesuffix(" "))
+            line = line[-kept:]
     return [*lines, line] if line else lines
+
+
+def _unbreakable_end(line: str) -> int:
+    """How many letters go on to the next line together."""
+    word = list(takewhile(lambda letter: letter != " " and cell_len(letter) < 2, reversed(line)))
+    if 0 < len(word) < len(line):
+        return len(word)
+    return 2 if line[-1] in _NEVER_FIRST and len(line) > 2 else 1
 
 
 def text(words: str, x: float, y: float, size: float, fill: str, *, room: float = 0, bold: bool = False) -> str:

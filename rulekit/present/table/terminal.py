@@ -7,11 +7,11 @@ from itertools import groupby
 from rich.console import Console
 
 from rulekit.errors import RulekitError
-from rulekit.i18n import _, paragraph, suggested
+from rulekit.i18n import ENGLISH, _, language, paragraph, suggested
 from rulekit.play import View
 from rulekit.play.notation import usage
 from rulekit.play.records import Record
-from rulekit.play.words import variant_called
+from rulekit.play.words import called, variant_called
 from rulekit.present.table.dialogue import Dialogue
 from rulekit.present.table.looks import Looks
 from rulekit.present.table.match import Match
@@ -19,7 +19,7 @@ from rulekit.present.table.narration import tell
 from rulekit.present.table.text import position_in_colour, show
 from rulekit.present.table.typed import meant
 from rulekit.program.abi import ACTION_MASK
-from rulekit.program.model import Action
+from rulekit.program.model import Action, Argument
 from rulekit.source import printable
 
 _FEW_MOVES = 14  # so few are listed unasked
@@ -120,8 +120,14 @@ class Terminal(Dialogue):
                 self.say(f"  {self._usage(action)}: {meaning}", "dim")
 
     def _usage(self, action: Action) -> str:
-        names = {argument.name.upper(): self.typeable(argument.name).upper() for argument in action.arguments}
+        names = {argument.name.upper(): self._blank_for(argument).upper() for argument in action.arguments}
         return " ".join(names.get(word) or self.typeable(word) for word in usage(action).split())
+
+    def _blank_for(self, argument: Argument) -> str:
+        """An English initial means nothing in another language, so there the name of its type stands for it."""
+        word = self.typeable(argument.name)
+        is_initial = len(word) == 1 and word.isascii() and language() != ENGLISH
+        return called(self.game.rules, argument.type.name) if is_initial else word
 
     def _obey(self, line: str) -> bool:
         """Whether there is a new position to show."""
