@@ -48,7 +48,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         return {name: value for name, value in vars(self).items() if name not in ("moves", "encoder")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         self.moves = Numbering(self.game)
         self.encoder = Encoder(self.game.program)
 
