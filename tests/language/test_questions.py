@@ -93,12 +93,12 @@ def test_the_picture_tells_the_levels_apart_and_has_a_side_view(hill):
         (
             ("red2,red5,red9", "blue8,green8", "yellow8,orange8,red8,purple8"),
             True,
-            "They cannot beat your flush of 16, whatever they draw.",
+            "They cannot beat your flush (total 16), whatever they draw.",
         ),
-        (("red1,red2,red4", "blue3,blue5,blue9"), False, "Their flush of 17 beats your flush of 7."),
+        (("red1,red2,red4", "blue3,blue5,blue9"), False, "Their flush (total 17) beats your flush (total 7)."),
         (("red1,red2",), False, "Your side must be complete."),
         (("red1,red2,red3", "blue1,blue2,blue3"), True, "The sides are equal, so the stone is yours only if"),
-        (("red2,red3,red4", "blue1,blue2,blue3"), True, "Their side does not beat your straight flush of 9."),
+        (("red2,red3,red4", "blue1,blue2,blue3"), True, "Their side does not beat your straight flush (total 9)."),
         (("red1,red2,red3", "blue1,blue2,blue3", "", "1", "yes"), False, "The sides are equal, and theirs was"),
     ],
 )

@@ -16,7 +16,7 @@ from rulekit.play import Game, Move
 from rulekit.play.notation import HIDDEN, split_words
 from rulekit.play.position import Snapshot
 from rulekit.play.records import Played
-from rulekit.play.words import typeable
+from rulekit.play.words import called, typeable
 from rulekit.program import abi
 from rulekit.program.model import Event, Pieces, Program, Variable
 from rulekit.program.types import Scalar, SetType, Type, set_of, words_of
@@ -149,7 +149,7 @@ class Reader:
             return [self._value(kind, text)]
         bits = 0
         for word in text.strip("{}").replace(",", " ").split():
-            alike = (1 << value - kind.low for value in _readings(kind.member, word) if value >= kind.low)
+            alike = (1 << value - kind.low for value in self._readings(kind.member, word) if value >= kind.low)
             bits |= next((bit for bit in alike if not bits & bit), 0)
         return [abi.signed(bits >> 64 * n) for n in range(words_of(kind))]
 
@@ -158,7 +158,15 @@ class Reader:
         if word.casefold() == "none" and not kind.read(word):
             return abi.NONE
         pieces = self._pieces(kind)
-        return min(_readings(kind, word), key=lambda value: _owner(pieces, kind, value) == self.seat)
+        return min(self._readings(kind, word), key=lambda value: _owner(pieces, kind, value) == self.seat)
+
+    def _readings(self, kind: Scalar, word: str) -> list[int]:
+        if values := kind.read(word):
+            return values
+        rules = self.game.rules
+        name = _("whole number") if kind.name == "int" else called(rules, kind.name)
+        hint = suggested(word, (typeable(rules, label) for label in kind.labels or ()))
+        raise _unreadable(_("`{text}` is no {kind} in this game."), word, hint, kind=name)
 
     def _pieces(self, kind: Scalar) -> Pieces | None:
         return next((pieces for pieces in self.program.pieces if pieces.type is kind), None)
@@ -238,7 +246,7 @@ class Reader:
         pieces = self._pieces(member)
         named = _names_of(pieces) if pieces else member
         names = [named.read(member.show(value)) or [value] for value in range(low, low + size)]
-        wanted = [_readings(named, thing)[0] - named.low for thing in things]
+        wanted = [self._readings(named, thing)[0] - named.low for thing in things]
         kinds = Place()
         if pieces and _changes_kind(pieces):
             kinds.update(offset=pieces.kind.address, hidden_flag=pieces.kind.hidden_flags or 0)
@@ -266,13 +274,6 @@ def _names_of(pieces: Pieces) -> Scalar:
 
 def _owner(pieces: Pieces | None, kind: Scalar, value: int) -> int:
     return pieces.owner.initial[value] if pieces and pieces.owner and kind is pieces.type else abi.NONE
-
-
-def _readings(kind: Scalar, word: str) -> list[int]:
-    if values := kind.read(word):
-        return values
-    name = _("whole number") if kind.name == "int" else kind.name
-    raise _unreadable(_("`{text}` is no {kind} in this game."), word, suggested(word, kind.labels or ()), kind=name)
 
 
 def _unreadable(problem: str, text: str, hint: str = "", **blanks: object) -> Unreadable:
