@@ -5,6 +5,7 @@ from functools import cache
 from types import FunctionType
 
 from rulekit.engine.llvm.compiler import MachineCode
+from rulekit.i18n import _
 from rulekit.kernels.edition import edition
 from rulekit.kernels.translation.functions import ENTRY, module_text
 
@@ -27,4 +28,4 @@ def compile_kernel(function: FunctionType) -> int:
 @cache
 def _give_notice() -> None:
     if sys.stderr:
-        print("rulekit: compiling the computer players. This takes some seconds, and is cached.", file=sys.stderr)
+        print(_("rulekit: compiling the computer players. This takes some seconds, and is cached."), file=sys.stderr)

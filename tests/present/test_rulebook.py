@@ -281,3 +281,14 @@ def test_a_game_for_one_is_worded_too(written):
 def test_a_bare_map_has_a_book(tmp_path):
     (tmp_path / "hill.rk").write_text('game hill "A hill."\nuse sight\nboard hex(3, 3)\n')
     assert "3 × 3 hexes" in rulebook_markdown(rulekit.load(tmp_path / "hill.rk", engine="interpreter"))
+
+
+def test_a_branch_that_only_sets_a_flag_is_not_said_to_do_nothing(written):
+    state = written(
+        'game own "Own." language 2\nseats 1\nvar found = false\nvar total: int = 0\nstep main:\n  repeat: ask\n'
+        'action guess(n in 1..4) during main "Guess.":\n'
+        "  if n == 2: found = true\n  elif n < 2: total += 1\n  else: total += 3\n"
+        'ending done "Done.": me wins when found\n'
+    )
+    text = book(state.game)
+    assert "- If the number is not 2:\n  - If the number is less than 2, add 1" in text and "nothing" not in text

@@ -249,14 +249,18 @@ class Flow:
             return items if place.is_told else [Item([self._failed(statement, inside)])]
 
     def _cases(self, tests: list[s.Expr | None], parts: list[list[Item]], scope: Scope) -> Iterator[Item]:
-        if len(tests) == 2 and tests[0] and not parts[0]:
-            yield _under(_("if {condition}").format(condition=condition(scope, tests[0], holds=False)), parts[1])
-            return
         last = max(n for n, part in enumerate(parts) if part)
         for n, (test, part) in enumerate(zip(tests[: last + 1], parts, strict=False)):
             template = _("if {condition}") if n == 0 else _("otherwise, if {condition}")
-            opening = template.format(condition=condition(scope, test)) if test else _("otherwise")
-            yield _under(opening, part or [Item([_("Do nothing.")])])
+            if test is None:
+                yield _under(_("otherwise"), part)
+            elif part:
+                yield _under(template.format(condition=condition(scope, test)), part)
+            else:
+                # A branch with no words may yet do something, such as set a flag, so it is only ruled out.
+                rest = self._cases(tests[n + 1 :], parts[n + 1 :], scope) if tests[n + 1] else parts[n + 1]
+                yield _under(template.format(condition=condition(scope, test, holds=False)), list(rest))
+                return
 
     def _repeat(self, loop: s.Repeat, place: Place) -> list[Item]:
         match loop.body:
