@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import shutil
 import signal
@@ -10,6 +11,8 @@ import pytest
 # A run that was started in the background ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["RULEKIT_LANG"] = "en"  # whatever the locale
+# A worker soon holds millions of objects, from every game that it has loaded, and each full collection visits them all.
+gc.set_threshold(20_000, 20, 100)
 
 
 def pytest_addoption(parser):

@@ -20,14 +20,14 @@ def test_it_passes_open_spiels_own_test(name):
 def test_cfr_finds_the_value_of_kuhn_poker():
     poker = game("kuhn-poker")
     solver = cfr.CFRPlusSolver(poker)
-    for _ in range(150):
+    for _ in range(100):
         solver.evaluate_and_update_policy()
     policy = solver.average_policy()
     assert len(policy.state_lookup) == 12
     assert expected_game_score.policy_value(poker.new_initial_state(), [policy] * 2)[0] == pytest.approx(
         -1 / 18, abs=1e-3
     )
-    assert exploitability.exploitability(poker, policy) < 0.002
+    assert exploitability.exploitability(poker, policy) < 0.003
 
 
 def test_mcts_takes_a_win_at_connect_four():

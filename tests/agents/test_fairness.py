@@ -9,16 +9,7 @@ from rulekit.language import bundled_files
 from tests.games.shelf import sampled
 
 EXTRAS = ["kaisen+mines+silent-reports", "kaisen:players=3", "ridge+fog-of-war:rounds=3"]
-USUAL = [
-    "kaisen",
-    "battleship",
-    "schotten-totten",
-    "liars-dice",
-    "kuhn-poker",
-    "crazy-eights",
-    "fireworks",
-    *EXTRAS[:2],
-]
+USUAL = ["kaisen", "liars-dice", "kuhn-poker", "crazy-eights", EXTRAS[0]]
 SHORTER = {"hearts": "hearts:limit=30"}
 
 
@@ -30,7 +21,6 @@ def secret_games():
 
 
 @pytest.mark.parametrize("variant", sampled(secret_games() + EXTRAS, USUAL))
-@pytest.mark.one_in(2)
 def test_the_same_log_gives_the_same_move(load, variant):
     """Take a move from a simulation, and ask for it again in other games that give its seat the same log."""
     game, others = load(variant), 0

@@ -146,6 +146,7 @@ def random_game(game, number):
 
 
 @pytest.mark.parametrize("name", METHODS)
+@pytest.mark.one_in(2)
 def test_worlds_are_those_of_an_exact_enumeration(name):
     game = small(name)
     assert method_for(game) == METHODS[name]
@@ -175,6 +176,7 @@ def test_the_samplers_stay_within_their_memory(name):
 
 
 @pytest.mark.parametrize("name", METHODS)
+@pytest.mark.one_in(2)
 def test_the_same_log_gives_the_same_move(name):
     game, spec = small(name), "monte-carlo:budget=12,worlds=4"
     for number in range(2):

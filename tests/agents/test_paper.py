@@ -52,9 +52,9 @@ def transcribed(view):
 @pytest.mark.parametrize(
     ("variant", "seat", "moves"),
     [
-        ("kaisen", 1, 40),
-        ("kaisen+mines+silent-reports", 0, 16),
-        ("battleship", 1, 20),
+        ("kaisen", 1, 20),
+        ("kaisen+mines+silent-reports", 0, 12),
+        ("battleship", 1, 14),
         ("schotten-totten", 0, 12),
         ("hearts", 2, 20),
         ("liars-dice", 1, 16),

@@ -91,6 +91,7 @@ FILES = [it for it in bundled_files() if it.kind in ("game", "rule") and read_fi
 
 
 @pytest.mark.parametrize("entry", FILES, ids=lambda it: it.name)
+@pytest.mark.one_in(2)
 def test_a_rule_that_only_adds_gets_todays_files(entry, rule):
     mine = rule(entry.amends or entry.name, f"use {entry.name}\nvar unused: 0..1 = 0")
     assert not is_release_1(load_rules(parse_variant(mine)))

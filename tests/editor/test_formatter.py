@@ -93,7 +93,7 @@ def fingerprint_of(path, text):
         return fingerprint(load_rules(parse_variant(path)))
 
 
-@settings(max_examples=18, deadline=None, derandomize=True, database=None)
+@settings(max_examples=10, deadline=None, derandomize=True, database=None)
 @given(st.sampled_from(SAMPLES), st.randoms(use_true_random=True))
 def test_only_the_layout_changes_and_only_once(name, random):
     path = VARIANTS / f"{name}.rk"

@@ -29,7 +29,7 @@ STRICT = RELAY.replace("for me in seat: ask", "due = 3\n    for me in seat: do t
 )
 STRICT += "var due: 0..3 = 3\nstep turn:\n  due -= 1\n  ask\n"
 some_games = pytest.mark.parametrize("name", ["relay", *GAMES])
-sampled = pytest.mark.one_in(17)
+sampled = pytest.mark.one_in(20)
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from rulekit.program.abi import Entry
 from tests.games.shelf import GAMES, sampled
 
 USUAL = ["kaisen+mines", "kaisen+silent-reports", "schotten-totten", "othello", "pig", "liars-dice", "kuhn-poker"]
-USUAL += ["crazy-eights", "goofspiel", "deck-builder", "five-dice"]
+USUAL += ["crazy-eights", "goofspiel", "five-dice"]
 WITH_MORE_SECRETS = ["kaisen+silent-reports", "kaisen+mines"]
 
 

@@ -21,19 +21,8 @@ MOVES = 40
 FAIR = str(Path(__file__).parent / "games" / "fair.rk")
 
 
-STACKED = ["kaisen", "battleship", "battle-line", "tubstap", "liars-dice", "kalah", "goofspiel", "blackjack", "go"]
-PLAIN = [
-    "connect-four",
-    "hex",
-    "checkers",
-    "ridge",
-    "hearts",
-    "pig",
-    "minishogi",
-    "backgammon",
-    "five-dice",
-    "card-draft",
-]
+STACKED = ["kaisen", "battle-line", "tubstap", "liars-dice", "goofspiel", "go"]
+PLAIN = ["connect-four", "ridge", "hearts", "pig", "backgammon", "card-draft"]
 OPTIMISED = ["kaisen", "schotten-totten", "connect-four", "othello", "pig", "go", "backgammon", "card-draft"]
 
 

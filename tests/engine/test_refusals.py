@@ -23,7 +23,7 @@ def refusals(state):
                     yield refusal
 
 
-@pytest.mark.parametrize("name", sampled(GAMES, ["kaisen", "checkers", "battle-line", "tubstap"]))
+@pytest.mark.parametrize("name", sampled(GAMES, ["kaisen", "battle-line", "tubstap"]))
 def test_no_refusal_in_a_bundled_game_is_code(name):
     for rules in [], *stacks(name):
         game = rulekit.load(name, rules, engine="interpreter")

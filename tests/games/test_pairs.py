@@ -47,9 +47,10 @@ def test_a_game_has_at_least_three_house_rules(game):
 
 
 def lines_of(path):
-    """The lines of its clauses: not its header, comments, looks or scenarios."""
+    """The lines of its clauses: not its header, comments, looks, scenarios, or words for people."""
     blocks = re.split(r"\n(?=[^\s#])", path.read_text("utf-8"))
-    lines = "\n".join(block for block in blocks if not re.match(r"(rule|(replace )?look|scenario) ", block)).split("\n")
+    aside = r"(rule|(replace )?look|scenario|teach|question|why|say) "
+    lines = "\n".join(block for block in blocks if not re.match(aside, block)).split("\n")
     return [line for line in map(str.strip, lines) if line and not line.startswith("#")]
 
 
