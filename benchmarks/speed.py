@@ -67,7 +67,10 @@ def searcher(name, simulations, rollouts):
     game = pyspiel.load_game(PEER_NAMES.get(name, name.replace("-", "_")))
     evaluator = pyspiel.RandomRolloutEvaluator(rollouts, 1)
     bot = pyspiel.MCTSBot(game, evaluator, 2, simulations, 1000, False, 1, False)
-    return lambda: bot.mcts_search(game.new_initial_state())
+    start = game.new_initial_state()
+    while start.is_chance_node():  # the bot crashes the process if it is asked to move for chance
+        start.apply_action(start.legal_actions()[0])
+    return lambda: bot.mcts_search(start)
 
 
 @cache
