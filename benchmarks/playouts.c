@@ -26,12 +26,19 @@ static inline int below(int count) {
 
 static inline int size(Board cells) { return __builtin_popcountll(cells); }
 
+static unsigned char in_byte[256][8]; /* the places of each byte's bits */
+
+/* Cell number n of some cells, found in the quickest way for this processor, as rulekit does. */
 static inline Board nth(Board cells, int n) {
-#ifdef __BMI2__
+#if defined __BMI2__ && !defined __znver1__ && !defined __znver2__
     return __builtin_ia32_pdep_di(1ULL << n, cells);
 #else
-    while (n--) cells &= cells - 1;
-    return cells & -cells;
+    const Board each = 0x0101010101010101ULL;
+    Board totals = cells - (cells >> 1 & 0x55 * each);
+    totals = (totals & 0x33 * each) + (totals >> 2 & 0x33 * each);
+    totals = ((totals + (totals >> 4)) & 0x0f * each) * each;
+    int start = 8 * size(((n * each | 0x80 * each) - totals) & 0x80 * each);
+    return 1ULL << (start + in_byte[cells >> start & 255][(n - (totals << 8 >> start)) & 7]);
 #endif
 }
 
@@ -115,6 +122,9 @@ int main(int count, char **words) {
     int (*play)(void) = !strcmp(words[1], "connect-four") ? connect_four
                         : !strcmp(words[1], "othello")    ? othello
                                                           : breakthrough;
+    for (int byte = 0; byte < 256; byte++)
+        for (int place = 0, n = 0; place < 8; place++)
+            if (byte >> place & 1) in_byte[byte][n++] = place;
     long moves = 0;
     clock_t start = clock();
     for (long game = atol(words[2]); game > 0; game--) moves += play();

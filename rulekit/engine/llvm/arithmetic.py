@@ -1,8 +1,9 @@
 """The plain operations in LLVM. `program.operations` says what each one must give."""
 
+from rulekit.engine.llvm.selecting import nth_in_word
 from rulekit.engine.llvm.writer import Writer, type_of
 from rulekit.program import abi
-from rulekit.program.ir import Node, Op
+from rulekit.program.ir import Node, Op, Sort
 
 _DIRECT = {Op.ADD: "add nsw", Op.SUB: "sub nsw", Op.MUL: "mul nsw", Op.AND: "and", Op.OR: "or", Op.XOR: "xor"}
 
@@ -53,8 +54,7 @@ def compute(w: Writer, node: Node, args: list[str], *, deposit: bool) -> str:
         case Op.HIGHEST:
             return highest(w, a, source)
         case Op.NTH:
-            exists = w.op(f"icmp ult i64 {b}, {count(w, a, source)}")
-            return w.select(exists, "i64", _nth(w, a, operand.words, b, deposit), operand.size)
+            return nth(w, operand, a, b, missing=operand.size, deposit=deposit)
         case Op.MIX:
             return _mix(w, a, b)
         case Op.SCALE:
@@ -115,29 +115,20 @@ def _is_inside(index: Node, size: int) -> bool:
     return index.sort.floor >= 0 and index.sort.high < size
 
 
-def _nth(w: Writer, members: str, words: int, n: str, deposit: bool) -> str:
-    parts = words_of(w, members, words)
+def nth(w: Writer, sort: Sort, members: str, n: str, *, missing: int, deposit: bool) -> str:
+    parts = words_of(w, members, sort.words)
     word = parts[0]
     rank = n
     base = "0"
     before = "0"
-    for k in range(1, words):
+    for k in range(1, sort.words):
         before = w.op(f"add i64 {before}, {count(w, parts[k - 1], 'i64')}")
         beyond = w.op(f"icmp uge i64 {n}, {before}")
         word = w.select(beyond, "i64", parts[k], word)
         base = w.select(beyond, "i64", 64 * k, base)
         rank = w.select(beyond, "i64", w.op(f"sub i64 {n}, {before}"), rank)
-    if deposit:
-        picked = w.intrinsic("x86.bmi.pdep.64", "i64", f"i64 {bit(w, rank, 1)}", f"i64 {word}")
-        return w.op(f"add i64 {base}, {lowest(w, picked, 'i64')}")
-    for half in (32, 16, 8, 4, 2, 1):
-        below = count(w, w.op(f"and i64 {word}, {(1 << half) - 1}"), "i64")
-        beyond = w.op(f"icmp uge i64 {rank}, {below}")
-        step = w.select(beyond, "i64", half, 0)
-        word = w.op(f"lshr i64 {word}, {step}")
-        base = w.op(f"add i64 {base}, {step}")
-        rank = w.select(beyond, "i64", w.op(f"sub i64 {rank}, {below}"), rank)
-    return base
+    found = w.op(f"add i64 {base}, {nth_in_word(w, word, rank, sort.most, deposit=deposit)}")
+    return w.select(w.op(f"icmp ult i64 {n}, {count(w, members, type_of(sort))}"), "i64", found, missing)
 
 
 def _mix(w: Writer, key: str, n: str) -> str:

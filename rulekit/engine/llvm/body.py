@@ -9,7 +9,7 @@ from attrs import frozen
 from rulekit.engine.llvm import arithmetic
 from rulekit.engine.llvm.writer import Writer, type_of
 from rulekit.program import abi
-from rulekit.program.build import Rows
+from rulekit.program.build import Rows, member_sort
 from rulekit.program.ir import FOLDS, Assign, Function, Local, Node, Op, Store
 
 _SELECTED_COST = 24  # up to this, working out both sides of an IF beats a branch that may be mispredicted
@@ -150,6 +150,10 @@ class Body:
                 w.set("i64", fuel, left := w.op(f"sub i64 {w.get('i64', fuel)}, {rounds}"))
                 w.fail_if(w.op(f"icmp slt i64 {left}, 0"), node.data)
                 return self.value(args[1])
+            case Op.CLAMP if args[0].op is Op.NTH and node.sort == member_sort(args[0].args[0].sort):
+                members, n = args[0].args
+                found = self.value(members), self.value(n)
+                return arithmetic.nth(w, members.sort, *found, missing=node.sort.low, deposit=self.linker.deposit)
             case Op.CALL:
                 return invoke(w, self.linker.function(node.data), node.data, [self.value(arg) for arg in args])
         if node.op in FOLDS:
@@ -225,7 +229,11 @@ class Body:
             self.values[node.data.item], self.values[node.data.total] = item, w.get(kind, total)
             if not done.is_const or done.data:
                 w.leave_if(self.test(done), after)
-            w.set(kind, total, self.value(step))
+            w.set(kind, total, result := self.value(step))
+            if done.is_safe and done.free == {node.data.total} and done.cost <= _SELECTED_COST:
+                # The next round would find this too, but here LLVM can jump straight out from where the step succeeds.
+                self.values[node.data.total] = result
+                w.leave_if(self.test(done), after)
         return w.get(kind, total)
 
     @contextmanager

@@ -52,7 +52,8 @@ class Writer:
         return self.op(f"getelementptr inbounds i64, ptr {base}, i64 {index}")
 
     def select(self, condition: str, kind: str, then: str | int, otherwise: str | int) -> str:
-        return self.op(f"select i1 {condition}, {kind} {then}, {kind} {otherwise}")
+        """Left to itself, LLVM turns many of these into branches, which random play then mispredicts."""
+        return self.op(f"select i1 {condition}, {kind} {then}, {kind} {otherwise}, !unpredictable !{{}}")
 
     def convert(self, value: str, source: str, target: str) -> str:
         """Widen with zeros, or cut."""
