@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from rulekit.compiler.checker.builtins.chance import how_many, top_of
+from rulekit.compiler.checker.builtins.chance import how_many, top_of, uppermost
 from rulekit.compiler.checker.entities import Place, Slot
 from rulekit.compiler.checker.environment import Environment
 from rulekit.compiler.checker.expressions import combined
@@ -148,21 +148,38 @@ class Statements:
             hint = "Load the game with `editable=True` to order them all the same."
             raise fault("No rule orders pieces, so a position has no room for their order.", statement.span, hint)
         address = self.p.let(zone.place.address)
-        ordered = zone.place.store.ordered
+        place = partial(self._place, statement, zone, address)
         match given:
-            case syntax.Call(callee=syntax.Name(text="top") as top, arguments=(pile, count)) if scope.is_built_in(top):
-                # One by one, so that no piece has to be lifted to the top first.
-                with self.p.counting(1, self.rolled(scope, lambda scope: how_many(scope.value(pile), count, scope))):
-                    self._put(evolve(statement, pieces=evolve(given, arguments=(pile,))), scope)
-                return
+            case syntax.Call(callee=syntax.Name(text="top") as top, arguments=(pile,)) if scope.is_built_in(top):
+                place(self.rolled(scope, lambda scope: top_of(scope.value(pile), scope, given.span, address)))
+            case syntax.Call(callee=syntax.Name(text="top") as top, arguments=(pile, n)) if scope.is_built_in(top):
+                source = self._pinned(self.rolled(scope, lambda scope: scope.value(pile)))
+                count = self.p.let(self.rolled(scope, lambda scope: how_many(source, n, scope)))
+                assert source.place
+                # One by one, so that no piece has to be lifted to the top first. But one that went back into its own
+                # zone could be taken again.
+                may_return = source.place.store is zone.place.store and zones.heights is not None
+                returns = b.equal(source.place.address, address) if may_return else b.FALSE
+                if may_return:
+                    with self.p.when(returns):
+                        place(self.rolled(scope, lambda scope: uppermost(source, count, scope, given.span)))
+                with self.p.counting(1, b.choose(returns, 0, count)):
+                    place(self.rolled(scope, lambda scope: top_of(source, scope, given.span, address)))
+            case _:
+                pieces = self.rolled(scope, lambda scope: scope.value(given, zone.type))
+                place(self.env.pieces.widened(pieces, zone.member))
 
-        def pieces(scope: Scope) -> Value:
-            match given:
-                case syntax.Call(callee=syntax.Name(text="top") as top, arguments=(pile,)) if scope.is_built_in(top):
-                    return top_of(scope.value(pile), scope, given.span, address)
-            return self.env.pieces.widened(scope.value(given, zone.type), zone.member)
+    def _pinned(self, zone: Value) -> Value:
+        """The same zone, even if its expression would later name another. Its pieces are read afresh each time."""
+        if not zone.place or not (zones := zone.place.store.zones):
+            raise mismatch(zone, "a zone")
+        place = Place(zone.place.store, tuple(map(self.p.let, zone.place.keys)))
+        return evolve(zone, place=place, node=zones.members(place.address))
 
-        moved = self.rolled(scope, pieces)
+    def _place(self, statement: syntax.Put, zone: Value, address: Node, moved: Value) -> None:
+        assert zone.place and zone.place.store.zones
+        zones = zone.place.store.zones
+        ordered = zone.place.store.ordered
         converted(moved, Slot.of(zone.type), self.env, "a piece")
         if moved.type is zone.member and not moved.node.sort.optional:
             self.p.run(zones.put(moved.node, address, statement.place, ordered=ordered))

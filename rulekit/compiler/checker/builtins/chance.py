@@ -91,7 +91,7 @@ def _weighted(use: Use) -> Value:
 def _top(use: Use) -> Value:
     zone = use.scope.value(use.arguments[0])
     if count := use.optional(1):
-        return _uppermost(zone, how_many(zone, count, use.scope), use.scope, use.span)
+        return uppermost(zone, how_many(zone, count, use.scope), use.scope, use.span)
     return top_of(zone, use.scope, use.span)
 
 
@@ -103,7 +103,7 @@ def how_many(zone: Value, count: syntax.Expr, scope: Scope) -> Node:
     return b.least(b.check(scope.number(count), negative, 0, INT_HIGH), b.count(zone.node))
 
 
-def _uppermost(zone: Value, count: Node, scope: Scope, span: Span) -> Value:
+def uppermost(zone: Value, count: Node, scope: Scope, span: Span) -> Value:
     assert zone.place and zone.place.store.zones
     zones = zone.place.store.zones
     address = zone.place.address
