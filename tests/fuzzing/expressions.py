@@ -6,12 +6,9 @@ functions can: they share no code with rulekit. A function raises `Fault` where 
 
 import operator
 from itertools import combinations
-from typing import NamedTuple
 
-STEPS = {
-    "north": (0, -1), "northeast": (1, -1), "east": (1, 0), "southeast": (1, 1),
-    "south": (0, 1), "southwest": (-1, 1), "west": (-1, 0), "northwest": (-1, -1),
-}  # fmt: skip
+from tests.fuzzing.terms import Fault, Term, checked, made, single, some
+
 ORTHOGONAL = ("north", "east", "south", "west")
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod}
 ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -19,45 +16,14 @@ JOINS = {"+": operator.or_, "-": operator.sub, "&": operator.and_}
 SETS = {"number": "numbers", "cell": "cells"}
 
 
-class Fault(Exception):
-    pass
-
-
-class Term(NamedTuple):
-    text: str
-    value: object  # a function of the names in scope
-
-
-def some(value):
-    if value is None:
-        raise Fault
-    return value
-
-
-def checked(number):
-    if not -(2**31) <= number < 2**31:
-        raise Fault
-    return number
-
-
-def made(template, compute, *parts):
-    return Term(template.format(*(part.text for part in parts)), lambda env: compute(*(p.value(env) for p in parts)))
-
-
-def single(value):
-    return frozenset() if value is None else frozenset([value])
-
-
 class Expressions:
-    """`names` maps each name in scope to its type: number, bool, cell, numbers or cells. Cells are numbered by row."""
+    """`names` maps each name in scope to its type: number, bool, cell, numbers or cells."""
 
-    def __init__(self, rng, width, height):
-        self.rng, self.width, self.height = rng, width, height
+    def __init__(self, rng, board):
+        self.rng, self.board = rng, board
+        self.readers = []  # a type, a name that must be in scope, and what makes a term that reads the game's things
         self.defs = []  # the name, the input's type, the result's type and the body of each
         self.fresh = 0
-
-    def cell_name(self, cell):
-        return f"{chr(65 + cell % self.width)}{cell // self.width + 1}"
 
     def name(self):
         self.fresh += 1
@@ -66,6 +32,9 @@ class Expressions:
     def of(self, kind, names, depth):
         rng = self.rng
         known = [name for name, own in names.items() if own == kind]
+        readers = [make for own, needed, make in self.readers if own == kind and needed in names]
+        if readers and depth >= 0 and rng.random() < 0.2:
+            return rng.choice(readers)(names, depth - 1)
         if depth <= 0 or rng.random() < 0.1:
             if known and rng.random() < 0.8:
                 name = known[-1] if rng.random() < 0.4 else rng.choice(known)
@@ -82,17 +51,17 @@ class Expressions:
         return getattr(self, kind)(lambda k: self.of(k, names, depth - 1), names, depth - 1)
 
     def literal(self, kind):
-        rng, cells = self.rng, self.width * self.height
+        rng, cells = self.rng, len(self.board.cells)
         if kind in ("numbers", "cells"):
             pool = range(-3, 9) if kind == "numbers" else range(cells)
             members = frozenset(rng.sample(pool, rng.randint(1, min(4, len(pool)))))
-            shown = map(str if kind == "numbers" else self.cell_name, members)
+            shown = map(str if kind == "numbers" else self.board.name, members)
             if kind == "cells" and rng.random() < 0.3:
                 return Term("cell", lambda env: frozenset(pool))
             return Term("{" + ", ".join(shown) + "}", lambda env: members)
         number = rng.choice([0, 1, 1, 2, 3, 5, -1, -4, 7, 64, 100000])
         value = {"number": number, "bool": rng.random() < 0.5, "cell": rng.randrange(cells)}[kind]
-        return Term(self.cell_name(value) if kind == "cell" else f"({str(value).lower()})", lambda env: value)
+        return Term(self.board.name(value) if kind == "cell" else f"({str(value).lower()})", lambda env: value)
 
     def series(self, kind, names, depth, over=None):
         """`e for x in s if c`, as a function that yields each x with its e."""
@@ -108,7 +77,7 @@ class Expressions:
         else:
             source = made("{}", sorted, self.of(SETS[over], names, depth - 1))
         inner = {**names, name: over}
-        element = self.small(inner, depth) if kind == "small" else self.of(kind, inner, depth)
+        element = getattr(self, kind)(inner, depth) if kind in ("small", "pair") else self.of(kind, inner, depth)
         test = self.of("bool", inner, depth - 1) if rng.random() < 0.6 else None
 
         def pairs(env):
@@ -118,8 +87,26 @@ class Expressions:
 
         return Term(f"{element.text} for {name} in {source.text}{f' if {test.text}' if test else ''}", pairs)
 
+    def nested(self, kind, names, depth):
+        """`e for x in s for y in t if c`, where t may depend on x."""
+        outer, inner, over = self.name(), self.name(), self.rng.choices(list(SETS), k=2)
+        first = self.of(SETS[over[0]], names, depth - 1)
+        second = self.of(SETS[over[1]], names := {**names, outer: over[0]}, depth - 1)
+        test = self.of("bool", names := {**names, inner: over[1]}, depth - 1)
+        element = self.small(names, depth) if kind == "small" else self.of(kind, names, depth)
+
+        def pairs(env):
+            for x in sorted(first.value(env)):
+                for y in sorted(second.value({**env, outer: x})):
+                    if test.value(both := {**env, outer: x, inner: y}):
+                        yield x, element.value(both)
+
+        return Term(f"{element.text} for {outer} in {first.text} for {inner} in {second.text} if {test.text}", pairs)
+
     def values(self, kind, names, depth):
-        return made("{}", lambda pairs: (e for _, e in pairs if e is not None), self.series(kind, names, depth))
+        is_nested = len(self.board.cells) <= 20 and self.rng.random() < 0.15
+        series = (self.nested if is_nested else self.series)(kind, names, depth)
+        return made("{}", lambda pairs: (e for _, e in pairs if e is not None), series)
 
     def present(self, cell):
         return cell if self.rng.random() < 0.05 else made("({0} if {0} != none else A1)", lambda c: c or 0, cell)
@@ -127,9 +114,12 @@ class Expressions:
     def small(self, names, depth):
         return made("({} % 9 - 2)", lambda n: some(n) % 9 - 2, self.of("number", names, depth))
 
+    def pair(self, names, depth):
+        return made("{}, {}", lambda *pair: pair, self.small(names, depth - 1), self.of("number", names, depth))
+
     def number(self, sub, names, depth):
         rng = self.rng
-        match rng.randrange(12):
+        match rng.randrange(15):
             case 0 | 1 | 2:
                 sign = rng.choice("++--*/%")
 
@@ -153,15 +143,23 @@ class Expressions:
                 return made("size({})", lambda values: len(list(values)), self.values("cell", names, depth))
             case 8:
                 field = rng.choice(["column", "row"])
-                place = lambda c: 1 + divmod(some(c), self.width)[field == "column"]  # noqa: E731
+                place = lambda c: 1 + divmod(some(c), self.board.width)[field == "column"]  # noqa: E731
                 return made(f"{{}}.{field}", place, self.present(sub("cell")))
             case 9:
                 ways = self.ways()
                 text = f"distance({{0}}, {{1}}{ways.text})"
-                apart = lambda a, b, w: self.distance(a, b, w) or 0  # noqa: E731
+                apart = lambda a, b, w: self.board.distance(a, b, w) or 0  # noqa: E731
                 return made(
                     f"({text} if {text} != none else 0)", apart, *(self.present(sub("cell")) for _ in "ab"), ways
                 )
+            case 10:
+                return made("(-{})", lambda n: checked(-n), sub("number"))
+            case 11:
+                pick = rng.choice([min, max])
+                parts = sub("number"), self.values("number", names, depth)
+                return made(f"{pick.__name__}({{}}, {{}})", lambda n, values: pick([n, *values]), *parts)
+            case 12:
+                return made("({} % 64)", lambda n: n % 64, sub("number"))
         picked = self.picked("number", sub, names, depth)
         return made("(0 if {0} == none else {0})", lambda n: n or 0, picked)
 
@@ -189,7 +187,7 @@ class Expressions:
     def bool(self, sub, names, depth):
         rng = self.rng
         kind, sign = rng.choice(["number", "cell"]), rng.choice(list(ORDER))
-        match rng.randrange(10):
+        match rng.randrange(12):
             case 0:
                 return made("(not {})", operator.not_, sub("bool"))
             case 1 | 2:
@@ -207,20 +205,25 @@ class Expressions:
                 return made(f"({{}} {word} {{}})", lambda x, s: (x in s) == (word == "in"), sub(kind), sub(SETS[kind]))
             case 7:
                 return made(f"({{}} {sign} {{}})", ORDER[sign], sub(SETS[kind]), sub(SETS[kind]))
+            case 8:
+                between = lambda a, b, c: ORDER[sign](a, b) and b <= c  # noqa: E731
+                return made(f"({{}} {sign} {{}} <= {{}})", between, *(sub("number") for _ in "abc"))
+            case 9:
+                return made("({} in {}..{})", lambda n, a, b: a <= n <= b, *(sub("number") for _ in "abc"))
         word, test = rng.choice([("any", any), ("all", all), ("no", lambda values: not any(values))])
         return made(f"{word}({{}})", test, self.values("bool", names, depth))
 
     def cell(self, sub, names, depth):
         if self.rng.random() < 0.5:
             return self.picked("cell", sub, names, depth)
-        way = self.rng.choice(list(STEPS))
+        way = self.rng.choice(self.board.ways)
         return made(
-            f"shift({{}}, {way}, {{}})", lambda c, n: self.shift(c, way, n), sub("cell"), self.small(names, depth)
+            f"shift({{}}, {way}, {{}})", lambda c, n: self.board.shift(c, way, n), sub("cell"), self.small(names, depth)
         )
 
     def collection(self, kind, sub, names, depth):
         rng, member = self.rng, "small" if kind == "number" else kind
-        match rng.randrange(6):
+        match rng.randrange(7):
             case 0 | 1:
                 sign = rng.choice("+-&")
                 return made(f"({{}} {sign} {{}})", JOINS[sign], sub(SETS[kind]), sub(SETS[kind]))
@@ -232,7 +235,12 @@ class Expressions:
                     rated = dict(pairs)
                     return frozenset(x for x, e in rated.items() if e == max(rated.values()))
 
-                return made("best({})", best, self.series("number", names, depth, over=kind))
+                return made("best({})", best, self.series(rng.choice(["number", "pair"]), names, depth, over=kind))
+            case 4 if kind == "cell":
+                everywhere = frozenset(self.board.cells)
+                return made(
+                    "common({})", lambda sets: everywhere.intersection(*sets), self.values("cells", names, depth)
+                )
         return made("{{{}}}", frozenset, self.values(member, names, depth))
 
     def numbers(self, sub, names, depth):
@@ -245,14 +253,14 @@ class Expressions:
         rng, ways = self.rng, self.ways()
         match rng.randrange(10):
             case 0:
-                return made("near({}{})", self.near, sub("cells"), ways)
+                return made("near({}{})", self.board.near, sub("cells"), ways)
             case 1:
-                return made("near({}{})", lambda c, w: self.near(single(c), w), sub("cell"), ways)
+                return made("near({}{})", lambda c, w: self.board.near(single(c), w), sub("cell"), ways)
             case 2:
-                return made("flood({}, {}{})", self.flood, sub("cells"), sub("cells"), ways)
+                return made("flood({}, {}{})", self.board.flood, sub("cells"), sub("cells"), ways)
             case 3:
-                way = rng.choice(list(STEPS))
-                moved = lambda cells, n: frozenset(self.shift(c, way, n) for c in cells) - {None}  # noqa: E731
+                way = rng.choice(self.board.ways)
+                moved = lambda cells, n: frozenset(self.board.shift(c, way, n) for c in cells) - {None}  # noqa: E731
                 return made(f"shift({{}}, {way}, {{}})", moved, sub("cells"), self.small(names, depth))
             case 4:
                 name, scale = self.name(), rng.choice([3, 20])
@@ -262,47 +270,18 @@ class Expressions:
                     lambda env: {c: cost.value({**env, name: c}) % scale for c in over.value(env)},
                 )
                 budget = made(f"{{}} * {scale // 3}", lambda n: n * (scale // 3), self.small(names, depth))
-                return made("reach({}, {}{}, {}, {})", self.reach, sub("cells"), budget, ways, sub("cells"), costs)
+                return made(
+                    "reach({}, {}{}, {}, {})", self.board.reach, sub("cells"), budget, ways, sub("cells"), costs
+                )
         return self.collection("cell", sub, names, depth)
 
     def ways(self):
-        one, two = self.rng.sample(list(STEPS), 2)
+        one, two = self.rng.sample(self.board.ways, 2)
         choices = [
-            ("", tuple(STEPS)),
-            (", orthogonal", ORTHOGONAL),
+            ("", self.board.ways),
+            (", orthogonal", ORTHOGONAL) if self.board.shape == "square" else (", direction", self.board.ways),
             (f", {one}", (one,)),
             (f", {one} + {two}", (one, two)),
         ]
         text, ways = self.rng.choice(choices)
         return Term(text, lambda env: ways)
-
-    def shift(self, cell, way, n):
-        if cell is None:
-            return None
-        x, y = cell % self.width + STEPS[way][0] * n, cell // self.width + STEPS[way][1] * n
-        return y * self.width + x if 0 <= x < self.width and 0 <= y < self.height else None
-
-    def near(self, cells, ways):
-        return frozenset(cells) | {self.shift(cell, way, 1) for cell in cells for way in ways} - {None}
-
-    def flood(self, cells, within, ways):
-        while (grown := cells | self.near(cells, ways) & within) != cells:
-            cells = grown
-        return cells
-
-    def distance(self, start, goal, ways):
-        found, steps = frozenset([some(start)]), 0
-        while some(goal) not in found:
-            if (grown := self.near(found, ways)) == found:
-                return None
-            found, steps = grown, steps + 1
-        return steps
-
-    def reach(self, start, budget, ways, onward, costs):
-        spent, queue = dict.fromkeys(start, 0), list(start)
-        for here in queue:
-            for there in self.near([here], ways) & costs.keys() if here in start | onward else ():
-                if (total := spent[here] + costs[there]) <= budget and total < spent.get(there, budget + 1):
-                    spent[there] = total
-                    queue.append(there)
-        return frozenset(spent)

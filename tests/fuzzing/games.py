@@ -1,316 +1,181 @@
-"""Random well-typed games, each as a rule file and as a Python generator that plays by the same rules."""
+"""Random well-typed games, each as rule files and as a Python generator that plays by the same rules.
 
+A game has only a few of the features. Small games are quick to compile, and a feature that is there is used often.
+"""
+
+import operator
 from copy import deepcopy
-from itertools import combinations
 
-from tests.fuzzing.expressions import Expressions, Fault, Term, made
+from tests.fuzzing import definitions
+from tests.fuzzing.asks import Asks
+from tests.fuzzing.boards import Board
+from tests.fuzzing.cards import Cards
+from tests.fuzzing.expressions import Expressions
+from tests.fuzzing.referee import Ending, Referee
+from tests.fuzzing.statements import DECLARED, VARS, Statements, in_turn
+from tests.fuzzing.terms import Term, indented, made
 
-VARS = {
-    "a": "number",
-    "b": "number",
-    "flag": "bool",
-    "here": "cell",
-    "ours": "cells",
-    "theirs": "cells",
-    "tags": "numbers",
-}
-DECLARED = {"number": "int", "bool": "bool", "cell": "cell?", "cells": "set of cell", "numbers": "set of -3..8"}
-ZONES = ("left", "right", "heap")  # the first two are ordered
-CARDS = 5
-
-
-class Finished(Exception):
-    """Control leaves a step."""
-
-
-class Over(Exception):
-    pass
-
-
-def indented(lines):
-    return [f"  {line}" for line in lines]
+FEATURES = {
+    "can": 0.2, "cards": 0.4, "chance": 0.35, "copies": 0.5, "effects": 0.45, "ensure": 0.25, "fields": 0.25,
+    "house rule": 0.3, "offers": 0.3, "payoff": 0.15, "recursive def": 0.15, "recursive step": 0.15, "repeats": 0.2,
+    "rounds": 0.2, "together": 0.2,
+}  # fmt: skip
+SIZES = [(3, 3), (4, 2), (1, 5), (5, 4), (5, 4), (8, 8), (9, 8), (13, 10)]
+ROOM = {4: 8, 8: 8, 14: 3, 30: 0.4}  # about how many statements a game has, and how often
 
 
 class Generated:
-    """A statement is its lines of text, and a generator function that yields each decision and is sent the move."""
-
     def __init__(self, rng):
-        self.rng, self.seats = rng, rng.randint(1, 3)
-        self.terms = Expressions(rng, *rng.choice([(3, 3), (4, 2), (1, 5), (5, 4), (8, 8), (9, 8), (13, 10)]))
-        self.depth = 2 if self.terms.width > 5 else 3
-        self.clauses, self.steps, self.recursive = [], [], []
-        self.initial = {name: self.terms.literal(kind) for name, kind in VARS.items()}
-        for _ in range(rng.randint(0, 3)):
-            self.define()
-        for _ in range(rng.randint(0, 2)):
-            name, (lines, run) = self.terms.name(), self.block({**VARS, "given": "number"}, [], 1, asks=False)
-            self.clauses += [f"step {name}(given: int):", *indented(lines)]
-            self.steps.append((name, run))
-        if rng.random() < 0.4:
-            self.recurse()
-        self.ending = made("({} and b % 5 == 0)", lambda x: x, self.term("bool", VARS))
-        lines, self.main = self.block(VARS, ["main"], 2, asks=True)
-        last, self.last = self.asking(VARS, ["main"], 1)
-        self.text = "\n".join(
-            [
-                'game generated "A test." language 2',
-                f"seats {self.seats}",
-                f"board square({self.terms.width}, {self.terms.height})",
-                f"table suit:\n  | name | count |\n  | c | {CARDS} |\npiece card: numbered suit",
-                "zone left: ordered card = card\nzone right: ordered card\nzone heap: card",
-                *(f"var {name}: {DECLARED[kind]} = {self.initial[name].text}" for name, kind in VARS.items()),
-                'report said(n: int) "A number."',
-                *self.clauses,
-                "step main:\n  repeat:",
-                *indented(indented(lines + last)),
-                f'ending done "The end.": me wins when {self.ending.text}\n',
-            ]
-        )
+        self.rng, self.referee = rng, Referee(rng.randint(1, 3))
+        self.features = {feature for feature, share in FEATURES.items() if rng.random() < share}
+        if "cards" not in self.features:
+            self.features -= {"copies", "effects"}
+        board = Board(rng.choice(["square", "square", "square", "hex", "rhombus"]), *rng.choice(SIZES))
+        self.terms, self.room = Expressions(rng, board), rng.choices(list(ROOM), ROOM.values())[0]
+        self.depths = [1, 1, 1, 2, 2] if board.width > 5 else [1, 1, 1, 2, 2, 3]
+        # After a `together`, `me` in an ending is each seat in turn, which the model leaves out.
+        self.in_ending = VARS if "together" in self.features else {**VARS, "me": "seat"}
+        self.across = " across main.bout" if "rounds" in self.features else ""
+        self.clauses = [f"seats {self.referee.seats}", f"board {board.shape}({board.width}, {board.height})"]
+        self.house, self.initial, self.lasting = [], {}, {"laps": 0}
+        self.declare_vars()
+        self.cards = Cards(self) if "cards" in self.features else None
+        self.statements = Statements(self)
+        self.asks = Asks(self)
+        for _ in range(rng.choice([0, 0, 1, 2])):
+            definitions.define(self)
+        if "recursive def" in self.features:
+            definitions.define_recursively(self)
+        self.declare_endings()
+        self.payoff = self.term("number", {**VARS, "me": "seat"}) if "payoff" in self.features else None
+        self.clauses += [f"payoff {self.payoff.text}"] if self.payoff else []
+        if rng.random() < 0.3:
+            definitions.step(self)
+        if "effects" in self.features:
+            definitions.card_effects(self)
+        if "recursive step" in self.features:
+            definitions.recursive_step(self)
+        self.main = self.declare_main()
+        self.text = "\n".join(['game generated "A test." language 2', *self.clauses, ""])
+        self.house_text = "\n".join(['rule house amends generated "A test." language 2', *self.house, ""])
 
     def term(self, kind, names):
-        return self.terms.of(kind, names, self.rng.randint(1, self.depth))
+        return self.terms.of(kind, names, self.rng.choice(self.depths))
 
-    def define(self):
-        takes, gives, name = self.rng.choice(list(DECLARED)), self.rng.choice(list(DECLARED)), self.terms.name()
-        body = self.term(gives, {**(VARS if self.rng.random() < 0.5 else {}), "given": takes})
-        self.clauses.append(f"def {name}(given: {DECLARED[takes]}): {body.text}")
-        self.terms.defs.append((name, takes, gives, body))
+    def amends(self):
+        return "house rule" in self.features and self.rng.random() < 0.7
 
-    def recurse(self):
-        """A step that runs itself twice, between two blocks that may ask."""
-        name, names = self.terms.name(), {**VARS, "given": "number"}
-        (before, first), (after, last) = (self.block(names, [name], 1, asks=True) for _ in "ba")
-        again = ["for again in 1..2 if given > 0:", "  let me = next(me)", f"  do {name}(given - again)"]
-        self.clauses += [f"step {name}(given: int) depth 3:", *indented([*before, *again, *after])]
+    def declare_vars(self):
+        lasts = self.rng.choice(["a", "ours", "here"]) if self.across else None
+        for name, kind in VARS.items():
+            initial = self.terms.literal(kind)
+            self.clauses.append(f"var {name}{self.across * (name == lasts)}: {DECLARED[kind]} = {initial.text}")
+            (self.lasting if name == lasts else self.initial)[name] = initial.value({})
+        self.clauses += [f"var laps{self.across}: 0..25 = 0", 'report said(n: int) "A number."']
+        self.terms.readers.append(("number", "me", lambda names, depth: Term("(me + 0)", lambda env: env["me"])))
+        if "house rule" in self.features:
+            self.declare_param()
+        if "repeats" in self.features:
+            self.referee.remembered = ["b", *self.rng.sample(["flag", "theirs", "tags"], self.rng.randint(0, 2))]
+        if "fields" in self.features:
+            self.clauses += ["var seat.held: 0..3 = 1", "var cell.mark: 0..3 = it.row % 4"]
+            self.initial["held"] = [1] * self.referee.seats
+            self.initial["mark"] = [(cell // self.terms.board.width + 1) % 4 for cell in self.terms.board.cells]
+            self.terms.readers += [("number", "b", self.field_value)] * 3
 
-        def run(local):
-            yield from first(local)
-            for again in (1, 2) if local["given"] > 0 else ():
-                yield from run({"me": (local["me"] + 1) % self.seats, "given": local["given"] - again})
-            yield from last(local)
+    def declare_param(self):
+        default, amended = self.rng.choices(range(10), k=2)
+        self.clauses.append(f'param knob "A number.": 0..9 = {default}')
+        self.house.append(f"replace param knob = {amended}")
+        self.terms.readers.append(("number", "b", lambda names, depth: Term("knob", lambda env: amended)))
 
-        self.recursive.append((name, run))
+    def field(self, names, depth):
+        """The name of a var that is a field, and a term for whose it is."""
+        if "me" in names and self.rng.random() < 0.4:
+            ahead = self.rng.randrange(2)
+            return "held", Term(["me", "next(me)"][ahead], lambda env: (env["me"] + ahead) % self.referee.seats)
+        return "mark", made("max(A1, {})", lambda cells: max([0, *cells]), self.cell_series(names, depth))
 
-    def read(self, term, local):
-        return term.value({**self.state, **local})
+    def cell_series(self, names, depth):
+        name = self.terms.name()
+        return made(f"{name} for {name} in {{}}", list, self.terms.of("cells", names, depth))
 
-    def block(self, names, path, depth, *, asks):
-        lines, runs, names = [], [], dict(names)
-        for _ in range(self.rng.randint(1, 4)):
-            own, run = self.statement(names, path, depth, asks)
-            lines += own
-            runs.append(run)
+    def field_value(self, names, depth):
+        field, owner = self.field(names, depth)
+        return Term(f"{owner.text}.{field}", lambda env: env[field][owner.value(env)])
 
-        def run_all(local):
-            local = dict(local)
-            for run in runs:
-                yield from run(local) or ()
+    def repeats(self, sign, present):
+        """`present` is 1 where the position in hand counts, as it does once a move is over."""
+        times, compare = self.rng.randint(2, 6), {"<": operator.lt, "==": operator.eq}[sign]
+        text = f"repeats({', '.join(self.referee.remembered)}) {sign} {times}"
+        return Term(text, lambda env: compare(self.referee.repeats() + present, times))
 
-        return lines, run_all
+    def declare_endings(self):
+        late = Term("laps > 5 and b % 3 == 0", lambda env: env["laps"] > 5 and env["b"] % 3 == 0)
+        test = self.term("bool", self.in_ending)
+        self.ending("done", Term(f"{late.text} and {test.text}", lambda env: late.value(env) and test.value(env)))
+        if self.referee.remembered:
+            self.ending("again", self.repeats("==", present=1))
+        self.ending("out", Term("over", lambda env: env["over"]), lasts=True)
 
-    def statement(self, names, path, depth, asks):
-        rng = self.rng
-        match rng.randrange(13 if depth > 0 else 7):
-            case 0 | 1 | 2:
-                name = rng.choice(list(VARS))
-                term = self.term(VARS[name], names)
-                return [f"{name} = {term.text}"], lambda local: self.state.update({name: self.read(term, local)})
-            case 3:
-                name, kind = self.terms.name(), rng.choice(list(DECLARED))
-                term, names[name] = self.term(kind, names), kind
-                return [f"let {name} = {term.text}"], lambda local: local.update({name: self.read(term, local)})
-            case 4:
-                term = self.term("number", names)
-                return [f"report said({term.text})"], lambda local: self.said.append(self.read(term, local))
-            case 5:
-                return self.putting(names)
-            case 6 if self.steps:
-                (name, run), term = rng.choice(self.steps), self.term("number", names)
-                return [f"do {name}({term.text})"], lambda local: run(
-                    {"me": local["me"], "given": self.read(term, local)}
-                )
-            case 6 | 7 if asks and self.recursive and self.rng.random() < 0.6:
-                (name, run), levels = self.recursive[0], rng.randint(1, 2)
-                return [f"do {name}({levels})"], lambda local: run({"me": local["me"], "given": levels})
-            case 7:
-                test, (yes, no) = (
-                    self.term("bool", names),
-                    [self.block(names, path, depth - 1, asks=asks) for _ in "yn"],
-                )
-                lines = [f"if {test.text}:", *indented(yes[0]), "else:", *indented(no[0])]
-                return lines, lambda local: (yes if self.read(test, local) else no)[1](local)
-            case 8 | 9:
-                return self.loop(names, path, depth, asks)
-            case 10 | 11 if asks:
-                return self.asking(names, path, depth)
-            case 12 if len(path) > 1:
-                target, test = ".".join(path[: rng.randint(2, len(path))]), self.term("bool", names)
-                return [
-                    f"if {test.text}: finish {target}"
-                ], lambda local: self.read(test, local) and self.finish(target)
-        return ["b = (b + me + 1) % 97"], lambda local: self.state.update(b=(self.state["b"] + local["me"] + 1) % 97)
-
-    def finish(self, target):
-        inside = self.running[[name for name, _ in self.running].index(target) :]
-        if not any(is_action for _, is_action in inside[1:]):
-            raise Finished(target)
-        next(flags for _, flags in inside[1:] if flags).append(target)
-
-    def putting(self, names):
-        source, target = self.rng.choice(ZONES), self.rng.choice(ZONES)
-        word = "in" if target == "heap" else self.rng.choice(["on", "under"])
-        n = self.terms.small(names, 1) if self.rng.random() < 0.7 else None
-
-        def run(local):
-            cards = self.zones[source] if source != "heap" else sorted(self.zones[source])
-            wanted = n and self.read(n, local)
-            for card in [card for k, card in enumerate(cards, 1) if wanted in (None, k)]:
-                next(zone for zone in self.zones.values() if card in zone).remove(card)
-                self.zones[target].insert(0 if word == "on" else CARDS, card)
-
-        return [f"put {f'nth({n.text}, {source})' if n else source} {word} {target}"], run
-
-    def loop(self, names, path, depth, asks):
-        name, kind = self.terms.name(), self.rng.choice(["number", "cell", "seat", "numbers"])
-        if kind == "seat":
-            name, source = "me", Term("seat", lambda env: [(env["me"] + k) % self.seats for k in range(self.seats)])
-        elif kind == "numbers":
-            source = made(
-                "subsets({} & (1..3), 2)",
-                lambda s: [p for p in map(frozenset, [(3, 2), (3, 1), (2, 1)]) if p <= s],
-                self.term(kind, names),
-            )
-        else:
-            source = made("{}", sorted, self.term(f"{kind}s", names))
-            source = (
-                made("({} & near(A1))", lambda s: sorted(self.terms.near([0], self.all_ways) & set(s)), source)
-                if kind == "cell"
-                else source
-            )
-        inner = names if kind == "seat" else {**names, name: kind}
-        test, (lines, body) = self.term("bool", inner), self.block(inner, path, depth - 1, asks=asks)
-
-        def run(local):
-            for item in self.read(source, local):
-                if self.read(test, {**local, name: item}):
-                    yield from body({**local, name: item})
-
-        return [f"for {name} in {source.text} if {test.text}:", *indented(lines)], run
-
-    all_ways = ("east", "south", "southeast")
-
-    def asking(self, names, path, depth):
-        """A step with some statements on each side of an `ask`, and the actions that it offers."""
-        path = [*path, self.terms.name()]
-        before, after = (self.block(names, path, depth - 1, asks=True) for _ in "ba")
-        actions = [self.action(path, depth) for _ in range(self.rng.randint(1, 2))]
-        rest, together = self.terms.name(), self.rng.random() < 0.25
-        self.clauses.append(f'action {rest} during {".".join(path)} "Rest.":\n  require forced "Only then.": stuck')
-
-        def run(local):
-            depth = len(self.running)
-            self.running.append((".".join(path), None))
-            try:
-                yield from before[1](local)
-                yield from self.ask(actions, rest, range(self.seats) if together else [local["me"]])
-                yield from after[1](local)
-            except Finished as finished:
-                if finished.args[0] != ".".join(path):
-                    raise
-            finally:
-                del self.running[depth:]
-
-        ask = "for me in seat together: ask" if together else "ask"
-        return [f"step {path[-1]}:", *indented([*before[0], ask, *after[0]])], run
-
-    def action(self, during, depth):
-        name, names, choices = self.terms.name(), dict(VARS), []
-        for _ in range(self.rng.randint(0, 2)):
-            argument, kind = self.terms.name(), self.rng.choice(["number", "cell", "number", "cell", "numbers"])
-            source = self.subsets(names) if kind == "numbers" else self.term(f"{kind}s", names)
-            choices.append((argument, kind, source))
-            names[argument] = kind
-        tests = [self.term("bool", names) for _ in range(self.rng.randint(0, 2))]
-        lines, effect = self.block(names, [name], depth - 1, asks=True)
-        if ensure := self.rng.random() < 0.3 and (*self.block(names, [name], 1, asks=False), self.term("bool", names)):
-            lines = [*ensure[0], f'ensure e "A condition.": {ensure[2].text}', *lines]
-        target = ".".join(during[: self.rng.randint(2, len(during))]) if self.rng.random() < 0.3 else None
-        head = f"({', '.join(f'{argument} in {source.text}' for argument, _, source in choices)})" if choices else ""
-        self.clauses += [
-            f'action {name}{head} during {".".join(during)} "Act.":',
-            *(f'  require r{n} "A condition.": {test.text}' for n, test in enumerate(tests)),
-            *([f"  finish {target}"] if target else ["  b = b"]),
-            *indented(lines),
+    def ending(self, name, holds, *, lasts=False):
+        seats = frozenset(range(self.referee.seats))
+        choices = [
+            Term("nobody", lambda env: frozenset()),
+            Term("{p for p in seat if (p + b) % 2 == 0}", lambda env: {p for p in seats if (p + env["b"]) % 2 == 0}),
+            Term("me", lambda env: {env["me"]}),
         ]
-        return name, choices, tests, ensure, target, effect
+        named, verdict = self.rng.choice(choices[: 2 + ("me" in self.in_ending)]), self.rng.choice(["wins", "loses"])
+        winners = named if verdict == "wins" else made("", lambda losers: seats - losers, named)
+        self.clauses.append(f'ending {name}{self.across * lasts} "The end.": {named.text} {verdict} when {holds.text}')
+        self.referee.endings.append(Ending(name, winners, holds, bool(self.across) and not lasts))
 
-    def subsets(self, names):
-        low, high = sorted(self.rng.choices(range(4), k=2))
+    def declare_main(self):
+        referee, names, path = self.referee, {**VARS, "me": "seat"}, ["main", "bout"] if self.across else ["main"]
+        asking, ask = self.asks.step(names, path, 2)
+        lines, other = self.statements.block(names, path, 2, asks=True)
+        lines, lap = lines + asking, in_turn(other, ask)
+        if self.across:
+            lines, lap = self.as_round(lines, lap)
+        laps = self.rng.randint(4, 25)
+        body = ["laps += 1", *lines, "me = next(me)"]
+        self.clauses += ["step main:", f"  repeat while laps < {laps}:", *indented(indented(body))]
 
-        def every(members):
-            pool = members & {-1, 0, 1, 2, 3}
-            return [frozenset(part) for size in range(low, high + 1) for part in combinations(pool, size)]
+        def run():
+            for n in range(laps):
+                referee.state["laps"] += 1
+                yield from lap({"me": n % referee.seats})
+            referee.judge(over=True)
 
-        return made(f"subsets({{}} & (-1..3), {low}..{high})", every, self.term("numbers", names))
+        return run
 
-    def foresee(self, ensure, local):
-        _, run, test = ensure
-        now = self.state, self.zones, self.said
-        self.state, self.zones, self.said = deepcopy(now)
-        list(run(local))
-        holds = self.read(test, local)
-        self.state, self.zones, self.said = now
-        return holds
+    def as_round(self, lines, lap):
+        referee = self.referee
 
-    def shown(self, kind, value):
-        if kind in ("cells", "numbers"):
-            return "{" + ",".join(self.shown(kind[:-1], member) for member in sorted(value)) + "}"
-        return self.terms.cell_name(value) if kind == "cell" and value is not None else str(value).lower()
+        def run(local):
+            yield from referee.round(self.initial, referee.step("main.bout", in_turn(lap, lap)(local)))
+            referee.said += sorted(referee.winners)
 
-    def moves(self, action, me):
-        name, choices, tests, ensure, *_ = action
-        bindings = [{"me": me}]
-        for argument, _, source in choices:
-            bindings = [{**local, argument: value} for local in bindings for value in self.read(source, local)]
-        for local in bindings:
-            if all(self.read(test, local) for test in tests) and (not ensure or self.foresee(ensure, local)):
-                words = (self.shown(kind, local[argument]) for argument, kind, _ in choices)
-                yield " ".join([name, *words]), (action, local)
-
-    def judge(self):
-        if not any(flags for _, flags in self.running) and self.read(self.ending, {}) and self.state["b"] % 5 == 0:
-            raise Over
-
-    def ask(self, actions, rest, seats):
-        self.judge()
-        chosen = []
-        for me in seats:
-            legal = {text: found for action in actions for text, found in self.moves(action, me)} or {rest: None}
-            chosen.append(legal[(yield me, set(legal))])
-        flags = [None]
-        for (name, _, _, ensure, target, effect), local in filter(None, chosen):
-            self.running.append((name, flags))
-            if target:
-                self.finish(target)
-            if ensure:
-                yield from ensure[1](local)
-            yield from effect(local)
-            self.running.pop()
-        self.judge()
-        if flags[1:]:
-            raise Finished(min(flags[1:], key=len))
+        twice = ["for twice in 1..2:", *indented(lines)]
+        return ["step bout afresh:", *indented(twice), "for p in winners: report said(p + 0)"], run
 
     def play(self):
         """Yields the mover and the legal moves at each decision. Raises `Over` or `Fault`."""
-        self.state, self.running, self.said = {name: term.value({}) for name, term in self.initial.items()}, [], []
-        self.zones = {"left": list(range(1, CARDS + 1)), "right": [], "heap": []}
-        for _ in range(200):
-            yield from self.main({"me": 0})
-            yield from self.last({"me": 0})
-        raise Fault
+        self.referee.state = deepcopy(self.initial | self.lasting)
+        return self.main()
+
+    def shown(self, kind, value):
+        if kind in ("cells", "numbers", "cards"):
+            members = value if kind == "cards" else sorted(value)
+            return "{" + ",".join(self.shown(kind[:-1], member) for member in members) + "}"
+        if kind == "card":
+            return self.cards.name(value)
+        return self.terms.board.name(value) if kind == "cell" and value is not None else str(value).lower()
 
     def readings(self):
         """Each var and zone as rulekit prints it."""
-        zones = {**self.zones, "heap": sorted(self.zones["heap"])}
-        cards = {name: "{" + ",".join(f"c{card}" for card in zone) + "}" for name, zone in zones.items()}
-        return cards | {name: self.shown(kind, self.state[name]) for name, kind in VARS.items()}
+        state = self.referee.state
+        found = {name: self.shown(kind, state[name]) for name, kind in (VARS | {"laps": "number"}).items()}
+        found |= {name: self.shown("cards", state[name].cards()) for name in (self.cards.zones if self.cards else ())}
+        found |= {f"held of seat {seat}": str(n) for seat, n in enumerate(state.get("held", ()))}
+        return found | {f"mark of {self.shown('cell', cell)}": str(n) for cell, n in enumerate(state.get("mark", ()))}
