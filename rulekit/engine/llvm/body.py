@@ -4,22 +4,31 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
-from attrs import frozen
+from attrs import define, evolve, field, frozen
 
 from rulekit.engine.llvm import arithmetic
+from rulekit.engine.llvm.loops import LOOPS
 from rulekit.engine.llvm.writer import Writer, type_of
 from rulekit.program import abi
 from rulekit.program.build import Rows, member_sort
-from rulekit.program.ir import FOLDS, Assign, Function, Local, Node, Op, Store
+from rulekit.program.ir import FOLDS, Assign, Function, Local, Node, Op, Store, in_order, nodes_of
 
 _SELECTED_COST = 24  # up to this, working out both sides of an IF beats a branch that may be mispredicted
+_REWRITTEN_LINES = 100  # a lazy value is written out at each use, up to so many in all. Nested ones would multiply
 
 
 class Linker(Protocol):
     deposit: bool
 
     def function(self, function: Function) -> str: ...
+    def define(self, result: str, params: str, inlining: str, w: Writer) -> str: ...
     def table(self, rows: Rows) -> tuple[str, str]: ...
+
+
+@define
+class _ThunkCode:
+    lines: int = 0  # that its uses have taken so far
+    function: str = ""  # which later uses call, once those are many
 
 
 @frozen
@@ -27,6 +36,7 @@ class _Thunk:
     value: Node
     ready: str
     result: str
+    code: _ThunkCode = field(factory=_ThunkCode)
 
 
 def result_type(function: Function) -> str:
@@ -169,22 +179,68 @@ class Body:
             return w.get(kind, self.cell(local))
         thunk = self.thunks[local]
         with w.when(w.op(f"xor i1 {w.get('i1', thunk.ready)}, true")), self.aside():
-            w.set(kind, thunk.result, self.value(thunk.value))
+            if thunk.code.lines > _REWRITTEN_LINES:
+                self.call_thunk(local)
+            else:
+                before = len(w.lines)
+                w.set(kind, thunk.result, self.value(thunk.value))
+                thunk.code.lines += len(w.lines) - before
             w.set("i1", thunk.ready, 1)
         self.values[local] = w.get(kind, thunk.result)
         return self.values[local]
 
+    def call_thunk(self, local: Local) -> None:
+        """Work a lazy value out in a function of its own, given the locals, thunks and caches that it needs."""
+        inner = Body(Writer(self.w.declarations), self.linker, self.function)
+        inner.values.clear()
+        params = list[str]()
+        arguments = list[str]()
+
+        def passed(kind: str, argument: str) -> str:
+            arguments.append(f", {kind} {argument}")
+            params.append(f", {kind} {(name := inner.w.name('%c' if kind == 'ptr' else '%v'))}")
+            return name
+
+        def share(needed: Local) -> None:
+            if needed in inner.thunks or needed in inner.values:
+                return
+            if not (outer := self.thunks.get(needed)):
+                inner.values[needed] = passed(type_of(needed.sort), self.local(needed))
+                return
+            inner.thunks[needed] = evolve(outer, ready=passed("ptr", outer.ready), result=passed("ptr", outer.result))
+            for free in in_order(outer.value.free):
+                share(free)
+            for node in nodes_of(outer.value):
+                if node.op is Op.KEYED and node.data not in inner.caches:
+                    flags, results = self.cache(node)
+                    inner.caches[node.data] = passed("ptr", flags), passed("ptr", results)
+
+        share(local)
+        thunk = inner.thunks[local]
+        if not thunk.code.function:
+            inner.w.set(type_of(local.sort), thunk.result, inner.value(thunk.value))
+            inner.w.do("ret i1 false")
+            inner.w.label("failed")
+            inner.w.do("ret i1 true")
+            thunk.code.function = self.linker.define("i1", "".join(params), "noinline", inner.w)
+        failed = self.w.op(f"call fastcc i1 {thunk.code.function}(ptr %work, ptr %state{''.join(arguments)})")
+        self.w.leave_if(failed, "failed", rarely=True)
+
+    def cache(self, node: Node) -> tuple[str, str]:
+        """Where a KEYED node keeps a bit for each key that it has met, and its results."""
+        if node.data not in self.caches:
+            keys = node.args[0].sort.high + 1
+            flags = f"[{(keys + 63) // 64} x i64]"
+            self.caches[node.data] = self.w.cell(flags), self.w.cell(f"[{keys} x {type_of(node.sort)}]")
+            self.w.prologue.append(f"  store {flags} zeroinitializer, ptr {self.caches[node.data][0]}")
+        return self.caches[node.data]
+
     def keyed(self, node: Node) -> str:
         w = self.w
         kind = type_of(node.sort)
-        keys = node.args[0].sort.high + 1
-        words = (keys + 63) // 64
-        if node.data not in self.caches:
-            self.caches[node.data] = w.cell(f"[{words} x i64]"), w.cell(f"[{keys} x {kind}]")
-            w.prologue.append(f"  store [{words} x i64] zeroinitializer, ptr {self.caches[node.data][0]}")
-        flags, results = self.caches[node.data]
+        flags, results = self.cache(node)
         key = self.value(node.args[0])
-        flag = w.word(flags, w.op(f"lshr i64 {key}, 6") if words > 1 else 0)
+        flag = w.word(flags, w.op(f"lshr i64 {key}, 6") if node.args[0].sort.high >= 64 else 0)
         single = arithmetic.bit(w, key, 1)
         at = w.op(f"getelementptr inbounds {kind}, ptr {results}, i64 {key}")
         missing = w.op(f"icmp eq i64 {w.op(f'and i64 {single}, ' + w.get('i64', flag))}, 0")
@@ -224,8 +280,8 @@ class Body:
         kind = type_of(node.sort)
         initial, step, done, *source = node.args
         w.set(kind, total := w.cell(kind), self.value(initial))
-        items = {Op.OVER_SET: self.members, Op.OVER_RANGE: self.numbers, Op.OVER_SUBSETS: self.subsets}[node.op]
-        with items(type_of(source[0].sort), *[self.value(part) for part in source]) as (item, after), self.aside():
+        loop = LOOPS[node.op](w, type_of(source[0].sort), *[self.value(part) for part in source])
+        with loop as (item, after), self.aside():
             self.values[node.data.item], self.values[node.data.total] = item, w.get(kind, total)
             if not done.is_const or done.data:
                 w.leave_if(self.test(done), after)
@@ -235,51 +291,3 @@ class Body:
                 self.values[node.data.total] = result
                 w.leave_if(self.test(done), after)
         return w.get(kind, total)
-
-    @contextmanager
-    def members(self, kind: str, *source: str) -> Iterator[tuple[str, str]]:
-        w = self.w
-        w.set(kind, cursor := w.cell(kind), source[0])
-        with w.loop() as after:
-            w.leave_if(w.op(f"icmp eq {kind} {(left := w.get(kind, cursor))}, 0"), after)
-            w.set(kind, cursor, arithmetic.without_lowest(w, left, kind))
-            yield arithmetic.lowest(w, left, kind), after
-
-    @contextmanager
-    def numbers(self, kind: str, *source: str) -> Iterator[tuple[str, str]]:
-        w = self.w
-        w.set(kind, cursor := w.cell(kind), source[0])
-        with w.loop() as after:
-            w.leave_if(w.op(f"icmp sgt i64 {(n := w.get(kind, cursor))}, {source[1]}"), after)
-            w.set(kind, cursor, w.op(f"add nsw i64 {n}, 1"))
-            yield n, after
-
-    @contextmanager
-    def subsets(self, kind: str, *source: str) -> Iterator[tuple[str, str]]:
-        """Each subset is what was kept of the last one, plus the highest members below the one that it gave up."""
-        w = self.w
-        members, size = source
-        chosen = w.cell(kind)
-        below = w.cell(kind)
-        wanted = w.cell("i64")
-        w.set(kind, chosen, 0)
-        w.set(kind, below, members)
-        w.set("i64", wanted, size)
-        with w.when(w.op(f"icmp ule i64 {size}, {arithmetic.count(w, members, kind)}")), w.loop() as after:
-            with w.loop() as filled:
-                w.leave_if(w.op(f"icmp eq i64 {(need := w.get('i64', wanted))}, 0"), filled)
-                top = arithmetic.bit(w, arithmetic.highest(w, pool := w.get(kind, below), kind), int(kind[1:]) // 64)
-                w.set(kind, chosen, w.op(f"or {kind} {w.get(kind, chosen)}, {top}"))
-                w.set(kind, below, w.op(f"xor {kind} {pool}, {top}"))
-                w.set("i64", wanted, w.op(f"sub i64 {need}, 1"))
-            yield (subset := w.get(kind, chosen)), after
-            # The members that are already as low as they can go start again, just under the next one, which drops.
-            packed = w.op(f"and {kind} {subset}, {self.under_lowest(w.op(f'xor {kind} {members}, {subset}'), kind)}")
-            w.leave_if(w.op(f"icmp eq {kind} {(rest := w.op(f'xor {kind} {subset}, {packed}'))}, 0"), after)
-            w.set(kind, chosen, arithmetic.without_lowest(w, rest, kind))
-            w.set(kind, below, w.op(f"and {kind} {members}, {self.under_lowest(rest, kind)}"))
-            w.set("i64", wanted, w.op(f"add i64 {arithmetic.count(w, packed, kind)}, 1"))
-
-    def under_lowest(self, members: str, kind: str) -> str:
-        w = self.w
-        return w.op(f"and {kind} {w.op(f'sub {kind} {members}, 1')}, {w.op(f'xor {kind} {members}, -1')}")

@@ -1,6 +1,7 @@
 """LLVM text to machine code in this process, through a cache of object files."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -12,7 +13,7 @@ from rulekit.errors import LoadError
 from rulekit.files import cache_folder, write_atomically
 
 _CACHED_OBJECTS = 2000
-_VAST_LINES = 20_000  # of one function: about 40 cards with effects and asks of their own
+_VAST_LINES = 22_000  # about 40 cards with effects and asks of their own
 
 
 @cache
@@ -56,10 +57,17 @@ class MachineCode:
         return int(self._engine.get_function_address(name))
 
 
+@cache
+def give_notice(sentence: str) -> None:
+    """Say what a wait is for, once in a process."""
+    if sys.stderr:
+        print(sentence, file=sys.stderr)
+
+
 def _compiled(text: str, fast: bool) -> bytes:
     target = _target(fast)
-    # LLVM's time grows faster than a function does, and inlining makes the course of play larger still.
-    is_vast = max(part.count("\n") for part in text.split("\ndefine ")) > _VAST_LINES
+    # LLVM's time grows faster than the code does, and inlining makes the course of play larger still.
+    is_vast = text.count("\n") > _VAST_LINES
     if is_vast:
         text = text.replace(" inlinehint {", " noinline {")
     # A context of its own takes the module's constants and types with it when it goes.

@@ -39,6 +39,7 @@ class Module:
         self.metered = metered
         self.parts: dict[str, None] = {'!0 = !{!"branch_weights", i32 1, i32 2000}': None}
         self.functions: dict[Function, str] = {}
+        self.names: dict[tuple[str, str], str] = {}
         self.tables: dict[Rows, tuple[str, str]] = {}
         with deep_recursion():
             for name, function in entries.items():
@@ -58,25 +59,30 @@ class Module:
 
     def function(self, function: Function) -> str:
         if function not in self.functions:
-            name = self.functions[function] = f"@f{len(self.functions)}"
             Body(w := Writer(self.parts), self, function).write()
             if function.memo:
-                self.define(f"{name}.afresh", function, w, "noinline")
-                self.remember(w := Writer(self.parts), function, f"{name}.afresh")
+                afresh = self.finish(function, w, "noinline")
+                self.remember(w := Writer(self.parts), function, afresh)
             elif function.copied:
-                self.define(f"{name}.in_place", function, w, "inlinehint")
-                self.on_a_copy(w := Writer(self.parts), function, f"{name}.in_place")
-            self.define(name, function, w, "inlinehint")
+                in_place = self.finish(function, w, "inlinehint")
+                self.on_a_copy(w := Writer(self.parts), function, in_place)
+            self.functions[function] = self.finish(function, w, "inlinehint")
         return self.functions[function]
 
-    def define(self, name: str, function: Function, w: Writer, inlining: str) -> None:
+    def finish(self, function: Function, w: Writer, inlining: str) -> str:
         w.label("failed")
         w.do(
             f"ret {result_type(function)} {{{type_of(function.sort)} 0, i1 true}}" if function.faults else "unreachable"
         )
         params = "".join(f", {type_of(param.sort)} %p{n}" for n, param in enumerate(function.params))
-        head = f"define internal fastcc {result_type(function)} {name}({_POINTERS}{params}) nounwind {inlining}"
-        self.parts[f"{head} {{\n{w.text()}\n}}"] = None
+        return self.define(result_type(function), params, inlining, w)
+
+    def define(self, result: str, params: str, inlining: str, w: Writer) -> str:
+        """The name of a function. A guard that is asked about in several places often gives the same one again."""
+        rest = f"({_POINTERS}{params}) nounwind {inlining} {{\n{w.text()}\n}}"
+        name = self.names.setdefault((result, rest), f"@f{len(self.names)}")
+        self.parts[f"define internal fastcc {result} {name}{rest}"] = None
+        return name
 
     def on_a_copy(self, w: Writer, function: Function, in_place: str) -> None:
         self.parts["declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)"] = None
