@@ -200,7 +200,7 @@ def _print_check(result: dict[str, Any], diagnostics: list[Diagnostic], played: 
         verdict += f", after {counted(played.games, 'random game')} of {length:,.0f} moves on average"
     _say([f"{result['name']}: {verdict}"])
     if played and played.idle:
-        _say(["These made no difference in those games. A longer test (--seconds) or better players may reach them."])
+        _say(["These made no difference that the test saw. A longer one (--seconds) or better players may reach them."])
         _say(_idle_lines(played.idle))
 
 

@@ -5,14 +5,16 @@ import threading
 from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
-from rulekit.engine.llvm.compiler import MachineCode, has_quick_deposit
+from rulekit.engine.llvm.compiler import MachineCode, give_notice, has_quick_deposit
 from rulekit.engine.llvm.module import MEMO_WORDS, Memos, Module
 from rulekit.engine.machine import Machine, Words
+from rulekit.i18n import _
 from rulekit.program import abi
 from rulekit.program.abi import Entry
 from rulekit.program.model import Program
 
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+_SLOW_LINES = 10_000  # of LLVM, which take a second or two to optimise
 
 # Entry points are compiled when they are first needed, with those that share their code or come with them.
 _MODULES = (
@@ -59,10 +61,28 @@ class NativeMachine(Machine):
         with _compiling:
             library = _libraries.setdefault(self.program, _Library())
             if (entry, self.fast) not in library.code:
-                entries = next(entries for entries in _MODULES if entry in entries)
-                code = MachineCode(module_text(self.program, entries, library.memos), fast=self.fast)
-                library.code.update({(member, self.fast): code for member in entries})
+                self._compile(library, next(entries for entries in _MODULES if entry in entries))
             return library.code[entry, self.fast].address(Entry(entry).name)
+
+    def prepare(self, *entries: Entry) -> None:
+        """Compile just these, and together, for a caller that knows all that it will need."""
+        with _compiling:
+            self._compile(_libraries.setdefault(self.program, _Library()), entries)
+
+    def _compile(self, library: _Library, entries: tuple[Entry, ...]) -> None:
+        # Code that is there already stays, as its addresses may be in use.
+        missing = tuple(entry for entry in entries if (entry, self.fast) not in library.code)
+        if not missing:
+            return
+        text = module_text(self.program, missing, library.memos)
+
+        def uncached() -> str:
+            if self.fast and text.count("\n") > _SLOW_LINES:
+                give_notice(_("rulekit: compiling the rules. This takes some seconds, and is cached."))
+            return text
+
+        code = MachineCode(uncached, fast=self.fast, name=text)
+        library.code.update({(entry, self.fast): code for entry in missing})
 
     def attempt(self, entry: Entry, state: Words, a: int = 0, b: int = 0) -> int:
         if len(state) < self.program.state_words:

@@ -1,10 +1,8 @@
 """A kernel's machine code: from the cache, or else translated and compiled."""
 
-import sys
-from functools import cache
 from types import FunctionType
 
-from rulekit.engine.llvm.compiler import MachineCode
+from rulekit.engine.llvm.compiler import MachineCode, give_notice
 from rulekit.i18n import _
 from rulekit.kernels.edition import edition
 from rulekit.kernels.translation.functions import ENTRY, module_text
@@ -16,16 +14,10 @@ def compile_kernel(function: FunctionType) -> int:
     """The address of its C function."""
 
     def text() -> str:
-        _give_notice()
+        give_notice(_("rulekit: compiling the computer players. This takes some seconds, and is cached."))
         return module_text(function)
 
     _loaded.append(
         MachineCode(text, fast=True, name=f"{function.__module__}.{function.__qualname__} {edition(function)}")
     )
     return _loaded[-1].address(ENTRY)
-
-
-@cache
-def _give_notice() -> None:
-    if sys.stderr:
-        print(_("rulekit: compiling the computer players. This takes some seconds, and is cached."), file=sys.stderr)

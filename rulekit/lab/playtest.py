@@ -1,11 +1,13 @@
 """A short random play-test: does every game go on, end, and use all its clauses?
 
 Native code plays the games, since in the same time it gets through fifty times as many as the interpreter, compiling
-included. The interpreter then looks closely at the few moves that did something new.
+included. The first games are watched move by move, and the interpreter looks closely at the few moves that did
+something new. Watching is slow, so the later games run whole, and only one that goes wrong is played again and watched.
 """
 
 import time
 from array import array
+from itertools import compress
 
 from attrs import frozen
 
@@ -20,8 +22,9 @@ from rulekit.program import abi
 from rulekit.program.abi import Entry
 from rulekit.source import Diagnostic
 
-SECONDS = 0.4
-_GAMES_PER_SECOND = 2500  # a small game has shown all that it will long before the time is up
+SECONDS = 0.25
+_WATCHING = 0.8  # the share of the time in which every game is watched
+_GAMES_PER_SECOND = 4000  # a small game has shown all that it will long before the time is up
 _OVERTIME = 10  # seconds, for a game that is still going when the time is up
 _LONG_GAME = 5000  # moves, after which all that matters is whether it ends
 _CLOSE_LOOKS = 20  # games whose scores, sights, strategies, metrics and payoffs are tried
@@ -48,9 +51,14 @@ class PlayTest:
 def playtest(game: Game, seconds: float = SECONDS, seed: int = 0) -> PlayTest:
     """Play random games for about `seconds` of processor time. One seed always gives the same games."""
     tester = _Tester(game, seconds)
-    for number in range(max(1, int(seconds * _GAMES_PER_SECOND))):
-        tester.play(seed, number)
-        if time.process_time() > tester.deadline:
+    numbers = iter(range(max(1, int(seconds * _GAMES_PER_SECOND))))
+    for play, share in ((tester.play, _WATCHING), (tester.play_whole, 1 - _WATCHING)):
+        until = time.process_time() + share * seconds
+        for number in numbers:
+            play(seed, number)
+            if time.process_time() > until:
+                break
+        if tester.findings:
             break
     idle = () if tester.findings else tuple(tester.coverage.idle())
     return PlayTest(tester.games, tester.moves, tuple(tester.findings.values()), idle)
@@ -59,14 +67,36 @@ def playtest(game: Game, seconds: float = SECONDS, seed: int = 0) -> PlayTest:
 class _Tester:
     def __init__(self, game: Game, seconds: float) -> None:
         self.game, self.machine = game, NativeMachine(game.program, fast=False)
-        for entry in (Entry.START, Entry.DRAW):
-            self.machine.address(entry)  # compiling is no part of the budget
+        # Compiling is no part of the budget.
+        self.machine.prepare(Entry.START, Entry.APPLY, Entry.LIST, Entry.DRAW, Entry.PLAYOUT)
         self.coverage = Coverage(game)
         self.deadline = time.process_time() + seconds
         self.findings: dict[object, Finding] = {}
         self.games = self.moves = 0
         self.codes: list[int] = []
         self.events: list[int] = []
+
+    def play_whole(self, seed: int, number: int) -> None:
+        """The same game as `play` gives, at full speed."""
+        machine, program = self.machine, self.game.program
+        words = blank_words(program.state_words)
+        counted = (*program.actions, *program.reports)
+        counts = machine.work[abi.COUNTS : abi.COUNTS + len(counted)]
+        counts[:] = blank_words(len(counted))
+        load_tape(machine, (abi.stream_key(seed, number, None), 0), ())
+        machine.work[abi.RECORDING] = 0
+        try:
+            machine.run(Entry.START, words)
+            moves = machine.run(Entry.PLAYOUT, words, abi.stream_key(seed, number, 0), _LONG_GAME)
+        except RuleError:
+            moves = None
+        if moves is None or words[abi.PLAYER] >= 0:
+            self.play(seed, number)
+            return
+        self.games += 1
+        self.moves += moves
+        endings = [program.endings[words[abi.ENDING] - 1]] if words[abi.ENDING] else []
+        self.coverage.glimpsed(clause.name for clause in (*compress(counted, counts), *endings))
 
     def play(self, seed: int, number: int) -> None:
         self.codes, self.events = [], []

@@ -156,6 +156,19 @@ report snored "Never made."
     assert not idle & {"take.modest", "take.enough", "take.lift", "dream.snore", "took", "emptied", "heap_size"}
 
 
+def test_check_finds_rare_faults_and_clauses_in_the_games_that_it_does_not_watch(run, monkeypatch):
+    monkeypatch.setattr("rulekit.lab.playtest._WATCHING", 0)
+    rare = 'report wonder "Rare."\nstep take.marvel:\n  if random(1..300) == 1: {}'
+    _, out, _ = run("check", rule(rare.format("report wonder")), "--json", "--seconds", "0.2")
+    assert "wonder" not in {item["path"] for item in json.loads(out)["variants"][0]["idle"]}
+
+    text = rare.format("me.taken += 21")
+    status, _, err = run("check", rule(text), "--seconds", "0.2")
+    assert status == 1 and "0..20" in err
+    recipe = err.partition("in a scenario:\n")[2]
+    assert "0..20" in run("test", rule(f'{text}\nscenario again "Again.":\n{recipe}'))[2]
+
+
 def test_check_goes_on_after_a_broken_variant(run):
     status, out, err = run("check", rule("def x: 1 +"), "./base.rk", "--seconds", "0")
     assert (status, out) == (1, "./mine.rk: 1 error\n./base.rk: ok\n") and "mine.rk:2:" in err

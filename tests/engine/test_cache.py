@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import rulekit
+from rulekit.program.abi import Entry
 
 
 @pytest.fixture
@@ -49,3 +50,12 @@ def test_a_cache_that_cannot_be_written_is_no_error(objects):
 def test_writers_at_once(objects):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(counted, [2, 3, 2, 3, 4, 4])) == [8, 27, 8, 27, 64, 64]
+
+
+def test_a_long_compilation_is_announced_unless_it_is_cached(objects, monkeypatch):
+    notices = []
+    monkeypatch.setattr("rulekit.engine.native._SLOW_LINES", 10)
+    monkeypatch.setattr("rulekit.engine.native.give_notice", notices.append)
+    for _ in range(2):
+        rulekit.load("tic-tac-toe").new_machine().address(Entry.LIST)
+    assert notices == ["rulekit: compiling the rules. This takes some seconds, and is cached."]
