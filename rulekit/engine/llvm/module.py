@@ -139,7 +139,7 @@ class Module:
     def table(self, rows: Rows) -> tuple[str, str]:
         """The name of a constant array, and the type of its items: the narrowest that holds them."""
         if rows not in self.tables:
-            needed = rows.size or max(abs(value) for value in rows.values).bit_length() + 1
+            needed = rows.size or max(max(value, ~value) for value in rows.values).bit_length() + 1
             item = f"i{next((width for width in (8, 16, 32) if needed <= width), (needed + 63) // 64 * 64)}"
             name = f"@t{len(self.tables)}"
             items = ", ".join(f"{item} {value}" for value in rows.values)
