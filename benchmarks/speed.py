@@ -1,6 +1,6 @@
 """Measure rulekit beside OpenSpiel in one run, and print each figure as a ratio with its target.
 
-    python benchmarks/speed.py                      # everything: about five minutes
+    python benchmarks/speed.py                      # everything: about eight minutes
     python benchmarks/speed.py random --map FILE    # one part; TUBSTAP is also played on that map
 
 Times are CPU time on one core, the best of three, except where a row is about wall time.
@@ -22,8 +22,10 @@ from unittest import mock
 import pyspiel
 
 import rulekit
+from rulekit.engine.native import module_text
 from rulekit.files import bundled
 from rulekit.language import bundled_files
+from rulekit.program.abi import Entry
 
 PEERS = {"connect-four": 10, "othello": 10, "breakthrough": 5, "tic-tac-toe": 4, "hex": 3}
 PEERS |= {"chess": 3, "go": 3, "backgammon": 3, "kalah": 3}
@@ -91,7 +93,12 @@ def random_play(options):
     ]
     for name, game, target in games:
         ours = our_rate(game)
-        row(f"{name}, in Y", f"{ours / 1e6:.2f} M moves/s", ours / peer_rate("connect-four"), target)
+        row(
+            f"{name}, × OpenSpiel's Connect Four",
+            f"{ours / 1e6:.2f} M moves/s",
+            ours / peer_rate("connect-four"),
+            target,
+        )
     native, slow = (our_rate(rulekit.load("kaisen", engine=engine)) for engine in ("native", "interpreter"))
     row("kaisen, native × interpreter", f"interpreter: {slow:,.0f} moves/s", native / slow, 100)
 
@@ -151,6 +158,7 @@ def cores(options):
 
 def python(*arguments, cache=None):
     environment = os.environ | ({"RULEKIT_CACHE": cache} if cache else {})
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     return subprocess.check_output([sys.executable, *arguments], text=True, stderr=subprocess.DEVNULL, env=environment)
 
 
@@ -186,12 +194,15 @@ def waits(options):
 
 def compiling(options):
     """From the rule files to a first random game, with nothing cached but the parser's tables."""
-    variants = [file.name for file in bundled_files() if file.kind == "game"] + ["checkers+flying-kings"]
+    variants = [file.name for file in bundled_files() if file.kind == "game"]
+    rules = [f"{file.amends}+{file.name}" for file in bundled_files() if file.kind == "rule"]
+    # House rules are many, so only those that make the most code are timed.
+    variants += sorted(rules, key=lambda rule: len(module_text(rulekit.load(rule).program, (Entry.BATCH,))))[-6:]
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, RULEKIT_CACHE=empty):
         rulekit.simulate("tic-tac-toe+wild", agents=["random"], games=1, jobs=1)
         times = {
             name: best(partial(rulekit.simulate, name, agents=["random"], games=1, jobs=1), runs=1)[0]
-            for name in variants
+            for name in variants + options.variant
         }
     ranked = sorted(times, key=times.get)
     for what, name in [("median", ranked[len(ranked) // 2]), *(("slowest", name) for name in ranked[-3:])]:
@@ -233,30 +244,34 @@ def battlefield(folder, side, units):
 
 
 def growth(options):
+    @cache
     def measured(variant):
-        with tempfile.TemporaryDirectory() as empty:
-            os.environ["RULEKIT_CACHE"] = empty
+        with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, RULEKIT_CACHE=empty):
             game = rulekit.load(variant)
             compiling, _ = best(
                 lambda: rulekit.simulate(rulekit.load(variant), agents=["random"], games=1, seed=1), runs=1
             )
             rate = our_rate(game, SECONDS / 2)
-            del os.environ["RULEKIT_CACHE"]
         return 1 / rate, compiling
 
     with tempfile.TemporaryDirectory() as folder:
         wide, fleet = "width=16,height=16", "warships=10,destroyers=10,submarines=10"
-        ladders = {
-            "kaisen": ("kaisen", f"kaisen:{wide}", f"kaisen+big-fleet:{wide},{fleet}"),
-            "tubstap": (battlefield(folder, 6, 12), battlefield(folder, 19, 12), battlefield(folder, 19, 120)),
+        crowd = Path(__file__).with_name("games") / "crowd.rk"
+        pairs = {
+            "kaisen, 10 × the cells": ("kaisen", f"kaisen:{wide}"),
+            "kaisen, 10 × the pieces": (f"kaisen:{wide}", f"kaisen+big-fleet:{wide},{fleet}"),
+            "tubstap, 10 × the cells": (battlefield(folder, 6, 12), battlefield(folder, 19, 12)),
+            "tubstap, 10 × the pieces": (battlefield(folder, 19, 12), battlefield(folder, 19, 120)),
+            "go, 10 × the cells": ("go:board_size=6", "go:board_size=19"),
+            "crowd, 10 × the cards": (f"{crowd}", f"{crowd}:pack=1000"),
+            "crowd, 10 × the seats": (f"{crowd}", f"{crowd}:players=30"),
         }
-        for name, ladder in ladders.items():
-            small, large, crowded = map(measured, ladder)
-            for what, before, after in (("cells", small, large), ("pieces", large, crowded)):
-                times = f"{before[0] * 1e9:,.0f} to {after[0] * 1e9:,.0f} ns"
-                row(f"{name}, 10 × the {what}: time a move", times, after[0] / before[0], 15, at_most=True)
-                times = f"{before[1]:.1f} to {after[1]:.1f} s"
-                row(f"{name}, 10 × the {what}: compile time", times, after[1] / before[1], 10, at_most=True)
+        for what, pair in pairs.items():
+            before, after = map(measured, pair)
+            times = f"{before[0] * 1e9:,.0f} to {after[0] * 1e9:,.0f} ns"
+            row(f"{what}: time a move", times, after[0] / before[0], 15, at_most=True)
+            times = f"{before[1]:.1f} to {after[1]:.1f} s"
+            row(f"{what}: compile time", times, after[1] / before[1], 10, at_most=True)
 
 
 PARTS = {
@@ -275,11 +290,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--map", type=Path, action="append", default=[], help="a .tbsmap file, such as map01.tbsmap")
+    parser.add_argument("--variant", action="append", default=[], help="another variant whose compiling is timed")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    print(f"Y, OpenSpiel's Connect Four: {peer_rate('connect-four') / 1e6:.2f} M moves/s\n")
+    print(f"OpenSpiel's Connect Four: {peer_rate('connect-four') / 1e6:.2f} M moves/s\n")
     print("| What | Measured | Figure | Target | |\n|---|---|--:|--:|---|")
     for name in options.parts or PARTS:
         PARTS[name](options)

@@ -18,7 +18,7 @@ from rulekit.errors import LoadError, fault
 from rulekit.play import Game
 
 FORMAT: Final = 1
-LEARNER: Final = 1  # raise it with any change to the features, the training or the searches
+LEARNER: Final = 2  # raise it with any change to the features, the training or the searches
 LEVELS: Final = ("novice", "regular", "expert")
 USUAL_TRAINING: Final = 100
 MOST_BYTES: Final = 500_000_000
