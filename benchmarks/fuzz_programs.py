@@ -27,8 +27,10 @@ def main():
         for done, seed in enumerate(range(options.seed, options.seed + options.games), 1):
             optimised = seed % options.optimised == 0
             try:
-                tally += Trial(seed, options.keep or folder, optimised=optimised).run()
-                tally["optimised"] += optimised
+                found = Trial(seed, options.keep or folder, optimised=optimised).run()
+                tally += found + Counter(optimised=int(optimised))
+                if found["fault skipped"]:
+                    print(f"seed {seed}: only the model met a fault, which is right if no rule needed the value")
             except Exception:
                 tally["FAILED"] += 1
                 print(f"seed {seed}: {traceback.format_exc(limit=-2)[-900:]}", flush=True)

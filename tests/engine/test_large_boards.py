@@ -57,3 +57,21 @@ def test_pictures_have_the_boards_own_legend(load, board, start, labels):
     lines = [line.split() for line in str(state).splitlines() if line.strip()]
     assert [*lines[0], *(line[0] for line in lines[1:] if line[0].isdigit())] == labels.split()
     assert set(labels.split()) <= set(re.findall(r">(\w+)</text>", position_svg(state)))
+
+
+def test_a_round_restores_a_set_that_holds_only_the_top_bit_of_a_word(tmp_path):
+    (path := tmp_path / "corner.rk").write_text("""game corner "Leave the corner."
+seats 1
+board square(8, 8)
+var kings: set of cell = {H8}
+var cell.level: 0..9 = it.row
+step main:
+  repeat:
+    step bout afresh: ask
+action go during main.bout "Go.":
+  kings = {A1}
+  A1.level = 0
+""")
+    state = rulekit.load(path).start(0)
+    state.play("go")
+    assert str(state.evaluate("kings")) == "{H8}"

@@ -7,15 +7,17 @@ the chance outcomes that the engines drew and the same odds for them.
 import random
 import threading
 from collections import Counter
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from fractions import Fraction
 from functools import reduce
 from math import prod
 from pathlib import Path
+from unittest.mock import patch
 
 from attrs import evolve
 
 import rulekit
+from rulekit.engine.llvm import body
 from rulekit.engine.machine import blank_words
 from rulekit.play.tape import load_tape
 from rulekit.program import abi
@@ -79,7 +81,9 @@ class Trial:
         self.fast._threads.machine = self.fast.new_machine(fast=optimised)
 
     def run(self):
-        how = self.play()
+        # Only large games reach the limit past which a lazy value becomes a function, so some do without it.
+        with patch.object(body, "_REWRITTEN_LINES", -1) if self.seed % 3 == 0 else nullcontext():
+            how = self.play()
         self.tally[how] += 1
         if self.tally["positions"]:
             self.tally.update(["compared", *(f"with {feature}" for feature in self.model.features)])
