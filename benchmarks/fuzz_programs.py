@@ -4,6 +4,7 @@ python -m benchmarks.fuzz_programs --games 1000 --seed 0
 """
 
 import argparse
+import gc
 import os
 import tempfile
 import time
@@ -19,9 +20,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--optimised", type=int, default=7, metavar="N", help="LLVM optimises one game in N")
+    parser.add_argument("--optimised", type=int, default=10, metavar="N", help="LLVM optimises one game in N")
     parser.add_argument("--keep", metavar="FOLDER", help="leave the last game's rule files in this folder")
     options, tally = parser.parse_args(), Counter()
+    gc.freeze()  # the collector need not look through the modules again after each game
     with tempfile.TemporaryDirectory() as folder:
         os.environ["RULEKIT_CACHE"] = folder  # or these games would crowd the user's own out of the cache
         for done, seed in enumerate(range(options.seed, options.seed + options.games), 1):

@@ -110,7 +110,8 @@ class Asks:
         if rng.random() < 0.2:
             let, kind = self.terms.name(), rng.choice(list(DECLARED))
             lets[let], names[let] = self.term(kind, names), kind
-        tests = [self.term("bool", names) for _ in range(rng.choice([0, 0, 1, 1, 2]))]
+        subjects = [argument for argument, _, _ in arguments] or [None]
+        tests = [self.terms.about(rng.choice(subjects), names, 1) for _ in range(rng.choice([0, 0, 1, 1, 2]))]
         lines = [f"let {let} = {term.text}" for let, term in lets.items()]
         lines += [f'require r{n} "A condition.": {test.text}' for n, test in enumerate(tests)]
         target = ".".join(during[: rng.randint(2, len(during))]) if during and rng.random() < 0.2 else None

@@ -12,6 +12,11 @@ class Zone:
         self.ordered, self.bottom = ordered, []
         self.top, self.shuffled = (list(cards), []) if ordered else ([], list(cards))
 
+    def __copy__(self):
+        other = Zone(self.ordered)
+        other.top, other.shuffled, other.bottom = list(self.top), list(self.shuffled), list(self.bottom)
+        return other
+
     def cards(self):
         return list(self.top) if self.ordered else sorted(self.top + self.shuffled + self.bottom)
 

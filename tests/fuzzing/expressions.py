@@ -63,6 +63,19 @@ class Expressions:
         value = {"number": number, "bool": rng.random() < 0.5, "cell": rng.randrange(cells)}[kind]
         return Term(self.board.name(value) if kind == "cell" else f"({str(value).lower()})", lambda env: value)
 
+    def about(self, name, names, depth):
+        """A condition. Most tell the values of one name apart, which a random one would seldom do."""
+        rng, kind, item = self.rng, names.get(name), Term(name, lambda env: env[name])
+        if kind not in SETS or rng.random() < 0.35:
+            return self.of("bool", names, depth)
+        if rng.random() < 0.5:
+            word, members = rng.choice(["in", "not in"]), self.of(SETS[kind], names, depth)
+            return made(f"({{}} {word} {{}})", lambda x, s: (x in s) == (word == "in"), item, members)
+        if kind == "cell":
+            item = made("{}.column", lambda cell: some(cell) % self.board.width + 1, item)
+        other = self.of("number", {own: names[own] for own in names if own != name}, depth)
+        return made("({} % 3 != {} % 3)", lambda a, b: a % 3 != b % 3, item, other)
+
     def series(self, kind, names, depth, over=None):
         """`e for x in s if c`, as a function that yields each x with its e."""
         rng, name = self.rng, self.name()
@@ -75,10 +88,11 @@ class Expressions:
             pick = lambda s: [frozenset(c) for c in combinations(sorted(s, reverse=True), size)]  # noqa: E731
             source, over = made(f"subsets({{}}, {size})", pick, pool), "numbers"
         else:
-            source = made("{}", sorted, self.of(SETS[over], names, depth - 1))
+            members = self.literal(SETS[over]) if rng.random() < 0.25 else self.of(SETS[over], names, depth - 1)
+            source = made("{}", sorted, members)
         inner = {**names, name: over}
         element = getattr(self, kind)(inner, depth) if kind in ("small", "pair") else self.of(kind, inner, depth)
-        test = self.of("bool", inner, depth - 1) if rng.random() < 0.6 else None
+        test = self.about(name, inner, depth - 1) if rng.random() < 0.6 else None
 
         def pairs(env):
             for item in source.value(env):
@@ -92,7 +106,7 @@ class Expressions:
         outer, inner, over = self.name(), self.name(), self.rng.choices(list(SETS), k=2)
         first = self.of(SETS[over[0]], names, depth - 1)
         second = self.of(SETS[over[1]], names := {**names, outer: over[0]}, depth - 1)
-        test = self.of("bool", names := {**names, inner: over[1]}, depth - 1)
+        test = self.about(inner, names := {**names, inner: over[1]}, depth - 1)
         element = self.small(names, depth) if kind == "small" else self.of(kind, names, depth)
 
         def pairs(env):

@@ -4,14 +4,13 @@ A game has only a few of the features. Small games are quick to compile, and a f
 """
 
 import operator
-from copy import deepcopy
 
 from tests.fuzzing import definitions
 from tests.fuzzing.asks import Asks
 from tests.fuzzing.boards import Board
 from tests.fuzzing.cards import Cards
 from tests.fuzzing.expressions import Expressions
-from tests.fuzzing.referee import Ending, Referee
+from tests.fuzzing.referee import Ending, Referee, copied
 from tests.fuzzing.statements import DECLARED, VARS, Statements, in_turn
 from tests.fuzzing.terms import Term, indented, made
 
@@ -161,7 +160,7 @@ class Generated:
 
     def play(self):
         """Yields the mover and the legal moves at each decision. Raises `Over` or `Fault`."""
-        self.referee.state = deepcopy(self.initial | self.lasting)
+        self.referee.state = copied(self.initial | self.lasting)
         return self.main()
 
     def shown(self, kind, value):

@@ -27,6 +27,7 @@ from tests.fuzzing.referee import Over
 from tests.fuzzing.terms import Fault
 
 MOVES = 30
+MOST_LISTED = 2000  # legal moves in all, after which a game is left. The model is slow to find them
 MOST_OUTCOMES = 50
 
 
@@ -117,7 +118,10 @@ class Trial:
                 self.compare_result(state, native)
                 return "ended"
             move = self.drawn(state, legal)
-        self.compare_whole_game(state, MOVES - 1)
+            self.tally["legal moves"] += len(legal)
+            if self.tally["legal moves"] > MOST_LISTED:
+                break
+        self.compare_whole_game(state, state.last.number)
         return "went on"
 
     def compare_position(self, state):

@@ -1,6 +1,6 @@
 """The model's side of a generated game: the position, and when steps, rounds and the game end."""
 
-from copy import deepcopy
+from copy import copy
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -24,6 +24,10 @@ class Ending(NamedTuple):
     winners: Term
     holds: Term
     in_round: bool
+
+
+def copied(state):
+    return {name: copy(value) for name, value in state.items()}
 
 
 class Referee:
@@ -57,7 +61,7 @@ class Referee:
     def foresee(self, run, test, local):
         """Whether a test would hold after some statements."""
         now = self.state, self.said
-        self.state, self.said = deepcopy(now)
+        self.state, self.said = copied(self.state), []
         list(run(local))
         holds = self.read(test, local)
         self.state, self.said = now
@@ -96,7 +100,7 @@ class Referee:
 
     def round(self, initial, body):
         self.judge()
-        self.state.update(deepcopy(initial))
+        self.state.update(copied(initial))
         self.in_round, self.past = True, []
         try:
             yield from body
