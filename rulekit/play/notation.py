@@ -74,17 +74,26 @@ class Notation:
             wanted = first if first and not word.start() else self._labels
             # Japanese needs no blank before a cell or a number, as in 攻撃B2.
             for stem, rest in [(word[0], ""), *_UNSPACED.findall(word[0])]:
-                if name := next((name for name in self.glossary.meant(stem) if name in wanted), None):
-                    return f"{name} {rest}".strip()
+                names = [name for name in self.glossary.meant(stem) if name in wanted]
+                if names and not self._are_rivals(names, first):
+                    return f"{names[0]} {rest}".strip()
             return word[0]
 
         return _NAME.sub(own, normalised(text).strip()) if self.glossary.paths else text
 
+    def _are_rivals(self, names: list[str], first: Collection[str]) -> bool:
+        """Whether two of them could stand in one place, so that the word for both must not be taken for either."""
+        groups = [first, *(kind.labels or () for kind in self._kinds)]
+        return len(names) > 1 and any(sum(name in group for name in names) > 1 for group in groups)
+
+    @cached_property
+    def _kinds(self) -> list[Scalar]:
+        return [*self.program.types.values(), *(pieces.kinds for pieces in self.program.pieces)]
+
     @cached_property
     def _labels(self) -> set[str]:
-        kinds = [*self.program.types.values(), *(pieces.kinds for pieces in self.program.pieces)]
         stores = (variable.name.rpartition(".")[2] for variable in self.program.variables)
-        return {*stores, *(label for kind in kinds for label in kind.labels or ())}
+        return {*stores, *(label for kind in self._kinds for label in kind.labels or ())}
 
     @cached_property
     def _vocabulary(self) -> set[str]:
@@ -141,7 +150,11 @@ class Notation:
 
     def _read(self, kind: Scalar, word: str) -> list[int]:
         """A row may be called by a number, as a three is by 3."""
-        return kind.read(word) or [value for name in self.glossary.meant(word) for value in kind.read(name)]
+        if values := kind.read(word):
+            return values
+        names = [name for name in self.glossary.meant(word) if kind.read(name)]
+        _refuse_rivals(word, names)
+        return kind.read(names[0]) if names else []
 
     def _action_named(self, name: str) -> int:
         name = unicodedata.normalize("NFKC", name)
@@ -150,6 +163,7 @@ class Notation:
             return names.index(name)
         alike = [index for index, known in enumerate(names) if known.casefold() == name.casefold()]
         if len(alike) != 1:
+            _refuse_rivals(name, [meant for meant in self.glossary.meant(name) if meant in names])
             problem = (
                 _("This game has no move `{name}`.").format(name=_brief(name)) if name else _("The move is empty.")
             )
@@ -219,6 +233,12 @@ def usage(action: Action, called: Callable[[str], str] = str) -> str:
     """How a move is written, such as `fire TARGET` or `pay {COINS,…}`."""
     names = (f"{{{called(a.name)},…}}" if isinstance(a.type, Subsets) else called(a.name) for a in action.arguments)
     return " ".join((called(action.name), *map(str.upper, names)))
+
+
+def _refuse_rivals(word: str, names: list[str]) -> None:
+    if len(names) > 1:
+        problem = _("`{word}` is another name for both `{one}` and `{other}`. Write one of those.")
+        raise MalformedMove(problem.format(word=_brief(word), one=names[0], other=names[1]))
 
 
 def _brief(text: object) -> str:

@@ -129,6 +129,12 @@ def test_a_bundled_game_is_translated_from_the_working_directory_and_keeps_its_f
         ('msgid "Play a card."\nmsgstr "カード\n', "2:1: error: This line is not part of a translation"),
         ('msgid "Play a card."\nmsgstr “カード”\n', "2:1: error: This line is not part of a translation"),
         ('\n"カード"\n', "2:1: error: This line is out of place"),
+        ('msgctxt "name"\nmsgstr "見せる"\nmsgid "a"\nmsgstr "b"', "2:1: error: This line is out of place"),
+        ('msgid "Play a card."\nmsgstr ""\nmsgstr "カード"', "3:1: error: This line is out of place"),
+        ('msgid "Play a card."\n#~ msgstr "カード"', "2:1: error: This line is out of place"),
+        ('msgid "a"\nmsgstr "b"\nmsgctxt "name"', "3:1: error: This entry is not finished"),
+        ('msgid "ab"\nmsgstr ""\nmsgid "a"\n"b"\nmsgstr "c"', "3:1: error: This has an entry already"),
+        ('msgid "a"\nmsgid_plural "b"\nmsgstr[0] "c"', "2:1: error: A game's sentences have no plural"),
         ('msgid "Reach {goal}."\nmsgstr "{目標}点"\n', "1:1: error: The translation has `{目標}`"),
         ('msgctxt "名前"\nmsgid "show"\nmsgstr "見せる"\n', "neither a sentence nor a name"),
     ],
@@ -138,6 +144,22 @@ def test_a_broken_file_stops_only_its_own_language(text, message):
     with pytest.raises(rulekit.LoadError, match=message):
         load(language="ja")
     assert load("def x: points").start().evaluate("x").python == 0
+
+
+def test_entries_that_an_editor_has_set_aside_are_passed_over():
+    old = '#, fuzzy\n#~| msgid "Play."\n#~ msgid "Play a card."\n#~ msgstr ""\n#~ "古い。"\n'
+    Path("duel.ja.po").write_text(f'msgid "Play a card."\nmsgstr "新しい。"\n\n{old}', "utf-8")
+    assert load(language="ja").rules.game.sentence == "新しい。"
+
+
+def test_a_word_for_two_things_is_not_taken_for_either():
+    translate(names=NAMES | {"hearts": "スペード", "wait": "出す", "points": "紅玉"})
+    state = load('action wait during main "Wait.": points += 0').start()
+    with pytest.raises(rulekit.MalformedMove, match="both `show` and `wait`"):
+        state.play("出す")
+    with pytest.raises(rulekit.MalformedMove, match="both `ace_of_spades` and `ace_of_hearts`"):
+        state.play("見せる スペードのA ruby1")
+    state.play("見せる ace_of_spades 紅玉1")
 
 
 def test_a_template_adds_what_is_missing_and_keeps_what_is_there():
