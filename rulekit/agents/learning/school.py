@@ -130,8 +130,11 @@ class School:
 
     @classmethod
     def _read(cls, data: bytes, source: str) -> "School":
-        if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MOST_BYTES:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
             raise ValueError("too large")
+        if archive.testzip():  # if a header is damaged, NumPy may stop short of the place where a checksum is tested
+            raise ValueError("wrong checksum")
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             table = json.loads(arrays["description"].tobytes())
             if table["format"] > FORMAT or table["learner"] > LEARNER:

@@ -121,6 +121,14 @@ def test_stored_weights_are_checked_and_never_unpickled():
         play_games(game, "novice:school=0,training=2", 1, 0, 1)
 
 
+def test_a_damaged_length_of_a_header_does_not_shift_the_weights():
+    data = trained("liars-dice")[1].to_bytes()
+    at = data.index(b"NUMPY", data.index(b".rows.npy")) + 7
+    for shift in range(2, 20, 2):
+        with pytest.raises(rulekit.LoadError, match="is damaged"):
+            School.from_bytes(data[:at] + bytes([data[at] - shift]) + data[at + 1 :], "theirs.npz")
+
+
 def test_a_rule_error_in_practice_names_its_line(game_of):
     game = game_of(
         'game over "Count."\nseats 1\nvar n: 0..3 = 0\nstep main:\n  repeat: ask\n'
