@@ -2,10 +2,12 @@
 
 import random
 import re
+import shutil
 import signal
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +32,8 @@ ODDITIES = [
     *["over", " together", " depth 2", "subsets(seat)", "repeats(heap)", " seen by me", "ensure ", "on ", "or ", "²"],
 ]
 
+Trial = Callable[[random.Random, Path], None]  # it makes one input in an empty folder, and tries it
+
 
 class Seed(NamedTuple):
     text: str
@@ -42,6 +46,7 @@ class Hang(BaseException):
     pass
 
 
+@cache
 def seeds() -> list[Seed]:
     """Small files, and rules of small games, are chosen most, since many more of them can be tried in a minute."""
     found = [Seed(TBSMAP, ".tbsmap", "tubstap:map={}", 0.5), Seed(TOML, ".toml", "{}", 2), Seed(SPEC, "", "{}", 1)]
@@ -133,22 +138,30 @@ def time_limit() -> Iterator[None]:
         signal.signal(signal.SIGVTALRM, before)
 
 
-def fuzz(numbers: range, folder: Path) -> Iterator[tuple[int, str, str]]:
+def mutated(text: str, donor: str, chance: random.Random) -> str:
+    for _ in range(chance.choice([1, 1, 1, 2, 4])):
+        text = mutate(text, donor, chance)
+    return text
+
+
+def rule_file(chance: random.Random, folder: Path) -> None:
+    seed, donor = chance.choices(seeds(), [seed.weight for seed in seeds()], k=2)
+    text = mutated(seed.text, donor.text, chance)
+    path = folder / f"input{seed.suffix}"
+    path.write_bytes(saved(text, chance))
+    exercise(seed.spec.format(path) if seed.suffix else text, text)
+
+
+def fuzz(trial: Trial, numbers: range, folder: Path) -> Iterator[tuple[int, str, str]]:
     """For each input: its number; `played`, `refused` or the place of the failure; and the story of a failure."""
-    pool = seeds()
     for number in numbers:
-        chance = random.Random(number)
-        seed, donor = chance.choices(pool, [seed.weight for seed in pool], k=2)
-        text = seed.text
-        for _ in range(chance.choice([1, 1, 1, 2, 4])):
-            text = mutate(text, donor.text, chance)
-        path = folder / f"input{number}{seed.suffix}"
-        path.write_bytes(saved(text, chance))
-        spec, outcome, story = seed.spec.format(path) if seed.suffix else text, "played", ""
+        own = folder / str(number)
+        own.mkdir(exist_ok=True)
+        outcome, story = "played", ""
         try:
             with time_limit():
                 try:
-                    exercise(spec, text)
+                    trial(random.Random(number), own)
                 except rulekit.RulekitError as error:
                     outcome = "refused" if str(error) else "an error with no message"
         except (Exception, Hang) as error:
@@ -158,7 +171,7 @@ def fuzz(numbers: range, folder: Path) -> Iterator[tuple[int, str, str]]:
                 if isinstance(error, Hang)
                 else f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}"
             )
-            story = f"{spec[:300]}\n{traceback.format_exc(-5)}"
+            story = f"{own}\n{traceback.format_exc(-5)}"
         if not story and len(numbers) > 1:
-            path.unlink()
+            shutil.rmtree(own)
         yield number, outcome, story

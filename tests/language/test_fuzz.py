@@ -1,10 +1,24 @@
 from collections import Counter
+from functools import partial
 
-from tests.fuzzing.mutations import fuzz
+import pytest
+
+from tests.fuzzing import notes, sheets, translations, weights
+from tests.fuzzing.mutations import fuzz, rule_file
+
+SAMPLES = {
+    "rules": (rule_file, 200),
+    "tables": (sheets.trial, 40),
+    "translations": (translations.trial, 40),
+    "notes": (notes.trial, 30),
+    "weights": (partial(weights.trial, variants=weights.VARIANTS[:1]), 30),
+}
 
 
-def test_mutated_files_load_or_are_refused_with_a_message(tmp_path):
-    results = list(fuzz(range(200), tmp_path))
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_mutated_files_load_or_are_refused_with_a_message(kind, tmp_path):
+    trial, inputs = SAMPLES[kind]
+    results = list(fuzz(trial, range(inputs), tmp_path))
     assert not [story for _, _, story in results if story]
     outcomes = Counter(outcome for _, outcome, _ in results)
-    assert outcomes.keys() == {"played", "refused"} and outcomes["played"] > 10
+    assert outcomes.keys() == {"played", "refused"} and outcomes["played"] > inputs / 20
