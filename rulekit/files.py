@@ -187,6 +187,12 @@ def open_atomically(path: PathLike) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
+def discard_drafts(folder: Path) -> None:
+    """Those that a killed process left in a folder, in which nobody else may be writing."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 16}.tmp"):
+        draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def explaining_write_errors(path: PathLike) -> Iterator[None]:
     """Turns a full disk, a bad name and the like into a `LoadError` that names the path."""

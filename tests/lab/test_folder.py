@@ -65,6 +65,16 @@ class TestInProcess:
         assert seen[0] >= 400
         assert contents("cut") == contents("whole")
 
+    def test_what_a_kill_left_behind_is_cleared_away(self, monkeypatch):
+        with monkeypatch.context() as patch:
+            patch.setattr("rulekit.lab.storage.folder.Folder.discard_journal", lambda self: None)
+            rulekit.compare(VARIANTS, "random", 20, out="out")
+        whole = contents("out").keys() - {Path("progress.sqlite")}
+        for name in ("progress.sqlite-journal", ".0123456789abcdef.tmp", "rules/.0123456789abcdef.tmp", ".mine.tmp"):
+            Path("out", name).write_bytes(bytes(512))
+        rulekit.compare(VARIANTS, "random", 20, out="out")
+        assert contents("out").keys() == whole | {Path(".mine.tmp")}
+
     def test_a_finished_run_is_not_played_again(self):
         first = rulekit.compare(VARIANTS, "random", 50, out="out")
         assert rulekit.compare(VARIANTS, "random", 50, out="out", progress=lambda *_: pytest.fail("played")) == first

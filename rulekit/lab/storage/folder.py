@@ -10,7 +10,15 @@ from attrs import asdict, frozen
 
 from rulekit import hooks
 from rulekit.errors import LoadError, fault
-from rulekit.files import PathLike, explaining_write_errors, open_atomically, read_toml, structure, write_atomically
+from rulekit.files import (
+    PathLike,
+    discard_drafts,
+    explaining_write_errors,
+    open_atomically,
+    read_toml,
+    structure,
+    write_atomically,
+)
 from rulekit.lab.experiment import Entry, Options, map_paths, to_table
 from rulekit.lab.results import FORMAT, Balance, Comparison, Results, Sweep, Tournament, Tuning
 from rulekit.lab.running.task import Task
@@ -60,9 +68,16 @@ class Folder:
         try:
             wanted = {**settings, "release of rulekit": release}
             self._expect(self.journal.claim(wanted), wanted)
+            if JOURNAL in names:
+                self._discard_drafts()
         except BaseException:
             self.close()
             raise
+
+    def _discard_drafts(self) -> None:
+        with explaining_write_errors(self.path):
+            for folder in (self.path, self.shelf.folder, *self.path.glob(f"{snapshot.FOLDER}/**/")):
+                discard_drafts(folder)
 
     def _own_results(self, settings: Mapping[str, str], in_format_1: Callable[[], Mapping[str, str]]) -> Results:
         try:
@@ -122,7 +137,8 @@ class Folder:
     def discard_journal(self) -> None:
         self.close()
         with explaining_write_errors(self.path / JOURNAL):
-            (self.path / JOURNAL).unlink(missing_ok=True)
+            for name in (JOURNAL, f"{JOURNAL}-journal"):  # after a kill, SQLite may leave a file of its own
+                (self.path / name).unlink(missing_ok=True)
 
     def close(self) -> None:
         if self.journal:
