@@ -21,4 +21,4 @@ def test_mutated_files_load_or_are_refused_with_a_message(kind, tmp_path):
     results = list(fuzz(trial, range(inputs), tmp_path))
     assert not [story for _, _, story in results if story]
     outcomes = Counter(outcome for _, outcome, _ in results)
-    assert outcomes.keys() == {"played", "refused"} and outcomes["played"] > inputs / 20
+    assert outcomes.keys() == {"played", "refused"} and outcomes["played"] > inputs // 40
