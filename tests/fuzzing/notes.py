@@ -15,7 +15,7 @@ moves = [
   "place warship B2", "place warship ?", "place destroyer D4", "place destroyer ?",
   "place submarine A4", "place submarine ?",
   { move = "fire C1", reports = ["miss", "splash warship"] },
-  "move warship north 1",
+  { move = "move warship north 1" },
   { move = "fire E5", reports = ["hit submarine", "sunk submarine"] },
 ]
 """,
@@ -23,9 +23,9 @@ moves = [
 seat = 0
 saw = ["red7", "orange5", "orange9", "green6", "purple5", "purple9"]
 moves = [
-  "play red7 5",
+  { move = "play red7 5" },
   { move = "done", saw = { hand = ["blue2"] } },
-  "play green1 5",
+  { move = "play green1 5" },
 ]
 """,
     """game = "pig"
@@ -56,7 +56,7 @@ def changed(text: str, chance: random.Random) -> str:
         case 1:
             seen = [" ".join(chance.choices(words, k=chance.choice([1, 1, 2, 300]))), chance.choice(words)]
             place = chance.choice([*places, "next", "ending", "winners"])
-            pattern, new = r"(?<={) (?=move[^\n}]*] })", f' saw = {{ "{place}" = "{chance.choice(seen)}" }}, '
+            pattern, new = r"(?<={) (?=move(?!.*saw))", f' saw = {{ "{place}" = "{chance.choice(seen)}" }}, '
         case 2:
             lines = text.splitlines(keepends=True)
             at = chance.randrange(3, len(lines))
@@ -68,8 +68,8 @@ def changed(text: str, chance: random.Random) -> str:
     return text[:first] + new * bool(found) + text[last:]
 
 
-def trial(chance: random.Random, folder: Path) -> None:
-    text, donor = chance.choice(NOTES), chance.choice(NOTES)
+def trial(chance: random.Random, folder: Path, notes: list[str] = NOTES) -> None:
+    text, donor = chance.choice(notes), chance.choice(NOTES)
     text = mutated(text, donor, chance) if chance.random() < 0.3 else changed(text, chance)
     path = folder / "notes.toml"
     path.write_bytes(saved(text, chance))

@@ -10,7 +10,7 @@ SAMPLES = {
     "rules": (rule_file, 200),
     "tables": (sheets.trial, 40),
     "translations": (translations.trial, 40),
-    "notes": (notes.trial, 30),
+    "notes": (partial(notes.trial, notes=notes.NOTES[-1:]), 60),
     "weights": (partial(weights.trial, variants=weights.VARIANTS[:1]), 30),
 }
 
