@@ -16,7 +16,6 @@ from rulekit.cli import agents, asking, authoring, editing, lab, printing, solve
 from rulekit.errors import RulekitError
 from rulekit.source import printable
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # importing and loading make many, and free few
 _HELP = """Tabletop games as rule files: write a house rule, and measure what it changes.
 
 A VARIANT is a game, any house rules, and any params. A path may stand for any name.
@@ -66,7 +65,6 @@ def _options(
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with 0 for success, 1 for a fault in the rules or the input, or 2 for a wrong call."""
     if arguments is None:  # the process is ours
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)  # or Python would trace every object as it exits
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

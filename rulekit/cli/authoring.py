@@ -12,6 +12,7 @@ import typer
 from rulekit.cli.warnings import load_and_warn, print_diagnostics
 from rulekit.errors import DiagnosedError, RulekitError
 from rulekit.files import is_bundled
+from rulekit.process import paused_gc
 from rulekit.source import Diagnostic, counted, printable
 
 if TYPE_CHECKING:
@@ -131,9 +132,10 @@ def check(
     rulebook: Annotated[bool, typer.Option("--rulebook", help="Also list what the rulebook has no words for.")] = False,
 ) -> None:
     """Find mistakes in the rules, then play-test them with random moves."""
-    from rulekit import load
-    from rulekit.lab.playtest import SECONDS, playtest
-    from rulekit.play.explaining.checking import faults_of_explanations
+    with paused_gc():  # importing makes many objects, and frees none
+        from rulekit import load
+        from rulekit.lab.playtest import SECONDS, playtest
+        from rulekit.play.explaining.checking import faults_of_explanations
 
     results = []
     for variant in variants:
