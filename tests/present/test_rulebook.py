@@ -292,3 +292,35 @@ def test_a_branch_that_only_sets_a_flag_is_not_said_to_do_nothing(written):
     )
     text = book(state.game)
     assert "- If the number is not 2:\n  - If the number is less than 2, add 1" in text and "nothing" not in text
+
+
+THEFT = """game theft "Steal." language 2
+seats 2
+var seat.coins: 0..99 = 1
+var pot: 0..99 = 0
+step main:
+  for me in seat: ask
+action steal during main "Steal.":
+  me.coins += 1
+  {}
+step pay(loot: int):
+  next(me).coins -= loot
+  pot += loot
+ending done "Done.": me wins when over
+"""
+
+
+@pytest.mark.parametrize(
+    ("effect", "is_named"),
+    [
+        ("let loot = next(me).coins;next(me).coins -= loot;pot += loot", True),
+        ("let loot = next(me).coins;pot += loot;next(me).coins -= loot", False),
+        ("let loot = pot;for n in 1..2: pot += loot", True),
+        ("let loot = pot;if me.coins == 1: pot += loot;else: me.coins += loot", False),
+        ("do pay(next(me).coins)", True),
+        ("do pay(2)", False),
+    ],
+)
+def test_an_amount_is_named_if_it_could_not_be_worked_out_again(written, effect, is_named):
+    page = book(written(THEFT.format(effect.replace(";", "\n  "))).game)
+    assert (" as the loot." in page) == ("Add the loot to the pot" in page.replace(", add", " Add")) == is_named

@@ -29,18 +29,29 @@ def order(scope: Scope, statement: s.Statement) -> str | None:
     raise Unworded
 
 
-def binding(scope: Scope, let: s.Let) -> tuple[str | None, Scope]:
-    """A `let` is an order only if it takes a chance, since the outcome must then have a name."""
+def binding(scope: Scope, let: s.Let, *, goes_stale: bool = False) -> tuple[str | None, Scope]:
+    """A `let` is an order only if its value needs a name: it takes a chance, or could not be worked out again later."""
     name = let.name.text
     calls = (node.callee for node in s.walk(let.value) if isinstance(node, s.Call))
     if not any(scope.is_built_in(callee, "random", "weighted", "top") for callee in calls):
-        return None, scope.let(name, let.value)
+        plain = scope.let(name, let.value)
+        return noted(scope, name, plain.names[name]) if goes_stale else (None, plain)
     outcome = scope.thing(let.value)
     is_roll = outcome.text == _("the roll of a die")
     if is_roll and not any(thing and thing.text == _("the roll") for thing in scope.names.values()):
         return _("roll a die"), scope.bind(name, Thing(_("the roll"), INT))
-    named = scope.with_variables([(name, outcome.type)])
-    return _("take {outcome} as {name}").format(outcome=outcome.text, name=named.thing(let.name).text), named
+    words, named = noted(scope, name, outcome)
+    if not words:
+        raise Unworded
+    return words, named
+
+
+def noted(scope: Scope, name: str, thing: Thing | None) -> tuple[str | None, Scope]:
+    """An order to call a thing by a name from now on. There is none if the thing or the name has no words."""
+    named = scope.with_variables([(name, thing.type if thing else None)])
+    if not (thing and (label := named.names[name])):
+        return None, scope.bind(name, None)
+    return _("take {outcome} as {name}").format(outcome=thing.text, name=label.text), named
 
 
 def value(scope: Scope, expr: s.Expr) -> str:

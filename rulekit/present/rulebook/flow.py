@@ -1,6 +1,6 @@
 """Steps and effects as lists of orders. Where an author tells what a step does, its statements are not worded."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -10,12 +10,13 @@ from rulekit.i18n import _, listed
 from rulekit.language import syntax as s
 from rulekit.play.wording import grammar
 from rulekit.play.wording.conditions import condition
-from rulekit.play.wording.statements import binding, order
+from rulekit.play.wording.statements import binding, noted, order
 from rulekit.play.wording.things import Scope, Thing
 from rulekit.play.wording.vocabulary import Unworded
 from rulekit.present.rulebook.book import Book
 from rulekit.present.rulebook.document import Item, Line, Styled
 from rulekit.present.rulebook.relevance import statements
+from rulekit.present.rulebook.staleness import goes_stale
 
 _MOST_REPEATED = 4  # lines that may be told a second time. A step that would need more becomes a procedure
 
@@ -64,11 +65,11 @@ class Flow:
             self.procedures = procedures
         return self.block(statements(action), Place(action, scope, is_told=True))
 
-    def block(self, block: Iterable[s.Statement], place: Place) -> list[Item]:
+    def block(self, block: Sequence[s.Statement], place: Place) -> list[Item]:
         items = []
-        for statement in block:
+        for n, statement in enumerate(block):
             if isinstance(statement, s.Let) and statement.name.text != "me":
-                found, place = self._let(statement, place)
+                found, place = self._let(statement, block[n + 1 :], place)
                 items += found
             else:
                 items += self._statement(statement, place)
@@ -149,13 +150,14 @@ class Flow:
                 return _("That ends your turn.")
         return _("That ends this stage of play.")
 
-    def _let(self, let: s.Let, place: Place) -> tuple[list[Item], Place]:
+    def _let(self, let: s.Let, rest: Sequence[s.Statement], place: Place) -> tuple[list[Item], Place]:
         path = f"{place.within.path}.{let.name.text}"
         marks = self.book.marks(path) if self.book.author(path) != self.book.author(place.within.path) else []
         is_changed = bool(self.book.unexplained(path))
         is_told = place.is_told or self.book.lessons.covers(path)
+        is_stale = (is_changed or not is_told) and goes_stale(self.book.relevance, let.name.text, let.value, rest)
         try:
-            words, scope = binding(place.scope, let)
+            words, scope = binding(place.scope, let, goes_stale=is_stale)
             said = [grammar.sentence(words)] if words and (is_changed or not is_told) else []
         except Unworded:
             scope = place.scope.bind(let.name.text, None)
@@ -214,9 +216,7 @@ class Flow:
             return []
         if name not in self._running and name not in self.procedures:
             self._running.append(name)
-            scope = Scope(self.book.words)
-            for given, argument in zip(step.inputs, call.arguments, strict=False):
-                scope = scope.bind(given.name.text, place.scope.let("", argument).names[""])
+            notes, scope = self._inputs(call, step, place)
             start = len(self.failures)
             items = [] if step.depth else self.step(step, evolve(place, scope=scope))
             if step.depth or (
@@ -226,10 +226,24 @@ class Flow:
                 self.procedures[name] = self.step(step, evolve(place, scope=self.scope_of(step)))
             self._running.pop()
             if name not in self.procedures:
-                return items
+                return items and [*notes, *items]
         if self.procedures.get(name) == []:
             return []
         return [Item([_("Follow the procedure “{name}”.").format(name=self.book.words.word(name))])]
+
+    def _inputs(self, call: s.Do, step: s.Step, place: Place) -> tuple[list[Item], Scope]:
+        """An input goes by the words for its argument, unless the step changes what those mean."""
+        is_told = place.is_told or self.book.is_told(step)
+        notes = []
+        scope = Scope(self.book.words)
+        for given, argument in zip(step.inputs, call.arguments, strict=False):
+            thing = place.scope.let("", argument).names[""]
+            if not is_told and goes_stale(self.book.relevance, given.name.text, argument, statements(step)):
+                words, scope = noted(scope, given.name.text, thing)
+                notes += [Item([grammar.sentence(words)])] if words else []
+            else:
+                scope = scope.bind(given.name.text, thing)
+        return notes, scope
 
     # Branches and loops
 
