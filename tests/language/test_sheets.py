@@ -260,3 +260,44 @@ def test_a_new_row_may_leave_out_texts_and_columns_that_no_rule_reads(shop, tmp_
 def test_a_numbered_name_is_no_remark(shop):
     game = rulekit.load(shop(CSV + "#1 Fan,2,0,red,\n#dropped,2,0,red,\n"), engine="interpreter")
     assert [move.arguments[0] for move in game.start(0).legal_moves()][3:] == ["design_1_fan"]
+
+
+def faults(name):
+    with pytest.raises(rulekit.LoadError) as caught:
+        rulekit.load(name, engine="interpreter")
+    return caught.value.diagnostics
+
+
+def test_every_column_with_an_empty_cell_is_named_at_once(shop):
+    found = faults(shop("name,cost,land value,colour,text\na,1,,red,\nb,,,red,\nc,2,3,red,\n"))
+    assert [fault.message.split("`")[-2] for fault in found] == ["land_value", "cost"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "more", "is_warned"),
+    [("Copies", "", True), ("Qty", "", True), ("Count", "", False), ("Copies", "def n: copper.copies", False)],
+)
+def test_copies_under_another_heading_are_not_lost_in_silence(shop, heading, more, is_warned):
+    game = rulekit.load(shop(f"name,{heading},cost,land value,colour,text\ncopper,3,1,1,red,\n", more=more))
+    assert ["`count`" in warning.hint for warning in game.pressing_warnings] == [True] * is_warned
+
+
+SORTED = "name,cost,land value,colour,text,Sort\ncopper,1,1,red,,Hard Cash\nmill,2,2,red,,Work\n"
+
+
+@pytest.mark.parametrize("test", ["mill.sort == Work", "work == mill.sort", "mill.sort in {work, hard_cash}"])
+def test_a_text_taken_for_a_name_leads_to_its_type(shop, test):
+    (fault,) = faults(shop(SORTED, more=f"def busy: {test}"))
+    line = "type sort: {hard_cash, work}"
+    assert f"`{line}`" in fault.hint
+    assert rulekit.load(shop(SORTED, more=f"{line}\ndef busy: {test.lower()}")).start(0).evaluate("busy").python
+
+
+@pytest.mark.parametrize(("text", "hints"), [("work", ["Did you mean `Work`?"]), ("Work", [])])
+def test_a_text_that_no_row_has_gets_a_warning(shop, text, hints):
+    game = rulekit.load(shop(SORTED, more=f'def busy: mill.sort == "{text}"'))
+    assert [warning.hint for warning in game.warnings if "No row" in warning.message] == hints
+
+
+def test_the_opponent_is_the_next_seat(shop):
+    assert "`def opponent: next(me)`" in faults(shop(more="def other: opponent"))[0].hint

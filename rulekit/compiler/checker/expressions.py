@@ -8,6 +8,7 @@ from rulekit.compiler.checker.definitions import one_of
 from rulekit.compiler.checker.names import resolve_call, resolve_field, resolve_name, vagueness
 from rulekit.compiler.checker.scope import Scope
 from rulekit.compiler.checker.series import Series, is_range, range_as_set
+from rulekit.compiler.checker.texts import never_equal
 from rulekit.compiler.checker.values import (
     EMPTY,
     Value,
@@ -175,6 +176,8 @@ def _chain(expr: syntax.Comparison, scope: Scope) -> Value:
         else:
             left, right = (left, scope.value(after, left.type)) if left else _operands(before, after, scope, None)
             test = compared(operator, left, right, scope)
+            if warning := never_equal(scope.env.rules, before, after):
+                scope.env.diagnostics.warnings[warning] = None
             left = right
         tests.append(b.negate(test) if operator in ("not in", "!=") else test)
     return Value(BOOL, b.all_of(*tests), expr.span)

@@ -10,6 +10,7 @@ from rulekit.compiler.checker.entities import Place, Slot, Store
 from rulekit.compiler.checker.kinds import BUILT_IN_TYPES, TYPE_CLAUSES
 from rulekit.compiler.checker.scope import Scope
 from rulekit.compiler.checker.state import key_slot
+from rulekit.compiler.checker.texts import how_to_declare
 from rulekit.compiler.checker.values import Value, converted, describe, present, quoted, sets_of
 from rulekit.compiler.lowering.decisions import OVER
 from rulekit.compiler.lowering.moves import STUCK
@@ -27,6 +28,7 @@ READABLE = (syntax.Param, syntax.Var, syntax.Zone, syntax.Def)
 WORDS = ("me", "true", "false", "none", "nobody", "winners", "stuck", "orthogonal")
 _ELSEWHERE = {"len": "size(s)", "count": "size(s)", "abs": "max(x, -x)", "range": "1..n", "choice": "random(s)"}
 _ONLY = {"it": "in a field, such as `def seat.fleet`", "old": "after `replace`", "over": "in an ending"}
+_RIVALS = ("opponent", "enemy", "rival", "foe")
 Arguments = Sequence[syntax.Expr]
 
 
@@ -84,8 +86,22 @@ def resolve_name(name: syntax.Name, scope: Scope, expected: Type | None) -> Valu
         subject = fields[0].partition(".")[0]
         example = "me" if subject == "seat" else "it" if "it" in scope.names else "x"
         raise fault(f"`{name.text}` is a field of `{subject}`.", span, f"Say whose, as in `{example}.{name.text}`.")
-    error = env.symbols.unknown(name.text, span, "value", _known(scope, span, wanted))
-    raise error if error.diagnostics[0].hint else _with_choices(error, wanted, scope)
+    raise _unknown(name, wanted, scope)
+
+
+def _unknown(name: syntax.Name, wanted: Scalar | None, scope: Scope) -> LoadError:
+    env = scope.env
+    is_text = wanted is env.text  # whose labels are texts, and no names
+    error = env.symbols.unknown(name.text, name.span, "value", _known(scope, name.span, None if is_text else wanted))
+    found = error.diagnostics[0]
+    if not found.related and name.text not in env.symbols.rows and name.text not in env.symbols.clauses:
+        hint = how_to_declare(env.rules, name.text) or found.hint
+        if not hint and name.text in _RIVALS:
+            hint = f"The next seat is `next(me)`. To call it this, add `def {name.text}: next(me)`."
+        if not hint and is_text:
+            hint = f'A text stands in quotes: `"{name.text}"`.'
+        error = LoadError(evolve(found, hint=hint))
+    return error if error.diagnostics[0].hint else _with_choices(error, wanted, scope)
 
 
 def _with_choices(error: LoadError, wanted: Scalar | None, scope: Scope) -> LoadError:

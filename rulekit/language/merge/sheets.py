@@ -22,6 +22,7 @@ from rulekit.source import Diagnostic, Source, is_identifier
 
 _WORDS = ("none", "nobody", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 _BUILT_IN = ("it", "me", "old", "min", "max", "size", "near", "cell", "seat", "direction", "orthogonal")
+_LIKE_COUNT = ("copies", "quantity", "qty", "number_of_copies", "how_many", "counts", "枚数", "個数")
 
 
 def with_sheets(files: Sequence[File]) -> dict[File, File]:
@@ -68,6 +69,8 @@ class _Reader:
         self.declarations: dict[str, list[s.Table]] = {}
         for table in (table for file in files for table in _tables(file)):
             self.declarations.setdefault(table.path, []).append(table)
+        clauses = (item.clause if isinstance(item, Replace) else item for file in files for item in file.items)
+        self.tables_of_pieces = {clause.table.text for clause in clauses if isinstance(clause, s.Piece)}
         self.mentioned = {file: names.mentioned(file) for file in files}
         self.words = frozenset(_BUILT_IN).union(*self.mentioned.values())
         self.spellings = {word.lower(): word for word in sorted(self.words)}
@@ -89,9 +92,25 @@ class _Reader:
                 item = evolve(item, clause=whole) if isinstance(item, Replace) else whole
                 if errors := check_item(item):
                     raise LoadError(*errors[:10])
-                read.append(SheetFile(self.sheets[table].source, _location(file, table.file), tuple(self.warnings)))
+                self.warnings += self._uncounted(whole)
+                sheet = self.sheets[table]
+                titles = tuple(
+                    (row_name(row), cells[0].text) for row, cells in zip(whole.rows, sheet.rows, strict=False)
+                )
+                read.append(SheetFile(sheet.source, _location(file, table.file), tuple(self.warnings), titles))
             items.append(item)
         return evolve(file, items=tuple(items), sheets=tuple(read))
+
+    def _uncounted(self, table: s.Table) -> Iterator[Diagnostic]:
+        """A column that is meant as `count` would otherwise leave a pack with one of each card, unnoticed."""
+        headings = {column.name.text: column for column in table.columns}
+        if table.path not in self.tables_of_pieces or "count" in headings or "count" in self.words:
+            return
+        for name in _LIKE_COUNT:
+            if name in headings and name not in self.words:
+                message = f"No rule reads `{name}`, so there is just one piece for each row of `{table.path}`."
+                hint = "If it is the number of copies, head the column `count`."
+                yield Diagnostic(message, headings[name].span, hint, severity="warning", is_pressing=True)
 
     def _spelled(self, cell: SheetCell, table: s.Table, file: File) -> str:
         """In lower case, unless the rules write it otherwise."""
@@ -228,9 +247,12 @@ def _with_own_rows(table: s.Table, columns: list[s.Column], rows: list[s.Row]) -
 
 
 def _check_filled(table: s.Table, sheet: Sheet, columns: list[s.Column], rows: list[s.Row]) -> None:
+    faults: dict[str, LoadError] = {}  # the first of each column, so that one visit to the sheet mends them all
     for row, record in zip(rows, sheet.rows, strict=False):
         for column, value, cell in zip(columns, row.cells, record[1:], strict=False):
-            if not value and not column.default:
-                name = column.name.text
+            if not value and not column.default and (name := column.name.text) not in faults:
                 hint = f"Fill it in, or say what an empty cell means: head the column `{name} = 0`."
-                raise fault(f"In the table `{table.path}`, the row `{row_name(row)}` has no `{name}`.", cell.span, hint)
+                message = f"In the table `{table.path}`, the row `{row_name(row)}` has no `{name}`."
+                faults[name] = fault(message, cell.span, hint)
+    if faults:
+        raise LoadError(*(error.diagnostics[0] for error in faults.values()))

@@ -61,6 +61,7 @@ class SheetFile:
     source: Source
     location: FilePath
     warnings: tuple[Diagnostic, ...]
+    titles: tuple[tuple[str, str], ...] = ()  # each row's name, with the cell that it was made from
 
 
 @frozen(eq=False)
