@@ -10,6 +10,8 @@ import pytest
 
 import rulekit
 from rulekit.lab import Cancelled, read_results
+from rulekit.lab.statistics.measures import Measure
+from rulekit.lab.verdicts.phrases import phrases
 from rulekit.present.report import pictures
 
 LOT = """game lot "A lot picks the winner, unless the game is drawn."
@@ -286,3 +288,8 @@ def test_a_small_change_in_the_payoff_leads_and_short_deals_are_no_copies():
     result = rulekit.compare(["./bet.rk", "./bet.rk:fee=1"], agents="random", games=300)
     assert result.verdict[1].sentences[0].startswith("The payoff is lower")
     assert "near-copies" not in {caution.kind for caution in result.cautions}
+
+
+def test_a_finding_says_what_its_metric_measures():
+    words = phrases(Measure("metric.hp_left", "hp_left", "mean", "Hit points afloat."))
+    assert (words.rose, words.topic) == ("`hp_left` (hit points afloat) is higher", "`hp_left`")

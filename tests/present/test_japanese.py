@@ -16,7 +16,7 @@ FLEETS += ["place submarine C4", "place submarine A3"]
 
 def english(said):
     """Words, but for commands, files and options."""
-    said = re.sub(r"`[^`]*`|rulekit .*|\S+\.toml|^  [a-z]+ (\[\w+\])?|Enter", "", said, flags=re.MULTILINE)
+    said = re.sub(r"`[^`]*`|rulekit[ ：].*|\S+\.toml|^  [a-z]+ (\[\w+\])?|Enter", "", said, flags=re.MULTILINE)
     return re.findall(r"[A-Za-z]{3,}", said)
 
 

@@ -8,6 +8,7 @@ from rulekit.lab.results import Difference, Effect
 from rulekit.lab.statistics import wording
 from rulekit.lab.statistics.measures import HEADLINES, Measure
 from rulekit.lab.statistics.wording import counted, listed
+from rulekit.play.wording.grammar import as_clause
 
 MOST_FINDINGS = 3  # with which a paragraph opens
 _TRIFLING = 0.1  # standard deviations. A smaller change opens a paragraph only if there is nothing else to say
@@ -123,7 +124,13 @@ def phrases(measure: Measure, figure: str = "", ratio: str = "", *, is_shared: b
     templates = _SHARED.get(measure.family, _PHRASES[key]) if is_shared else _PHRASES[key]
     seat = measure.name.partition("@")[2]
     texts = (_(template).format(figure=figure, name=measure.subject, seat=seat, ratio=ratio) for template in templates)
-    return _Phrases(*(" ".join(text.split()) for text in texts))  # an empty ratio leaves two spaces
+    said = _Phrases(*(" ".join(text.split()) for text in texts))  # an empty ratio leaves two spaces
+    if key != "metric" or not measure.sentence:
+        return said
+    # A metric's name means little to whoever did not write it.
+    name = f"`{measure.subject}`"
+    explained = f"{name} ({as_clause(measure.sentence)})"
+    return said._replace(rose=said.rose.replace(name, explained), fell=said.fell.replace(name, explained))
 
 
 def topic(measure: Measure) -> str:

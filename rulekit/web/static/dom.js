@@ -56,3 +56,8 @@ export function whenChanged(name, data, draw) {
     draw(data);
   }
 }
+
+// The server puts names between backquotes.
+export function worded(text) {
+  return text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? make("code", {}, part) : part));
+}

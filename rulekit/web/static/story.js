@@ -1,6 +1,6 @@
 // The host's part of the right panel: the comparison, and the trace of each move.
 
-import { $, button, fill, make, openSheet, options, whenChanged } from "./dom.js";
+import { $, button, fill, make, openSheet, options, whenChanged, worded } from "./dom.js";
 import { command } from "./link.js";
 import { drawLog } from "./log.js";
 import { _, pgettext } from "./words.js";
@@ -66,9 +66,9 @@ export function drawComparison(comparison) {
     running && progress(comparison),
     error && make("pre", { className: "bad" }, error),
     verdict && make("div", { className: stale ? "verdict stale" : "verdict" }, verdict.map(([name, ...sentences]) =>
-      make("p", {}, make("b", {}, name), sentences.map((sentence) => make("div", {}, sentence))))),
+      make("p", {}, make("b", {}, name), sentences.map((sentence) => make("div", {}, worded(sentence)))))),
     cautions?.length && make("div", { className: "cautions" }, cautions.map((caution) =>
-      make("p", { className: "note warning" }, _("Caution: {caution}", { caution })))),
+      make("p", { className: "note warning" }, worded(_("Caution: {caution}", { caution }))))),
     verdict && button(_("Read the report"), () => showReport(stale), "primary"));
   $("#log").scrollTop = $("#log").scrollHeight;
 }

@@ -1,6 +1,6 @@
 // Commands to the server, and the notes in which their failures are told.
 
-import { button, fill, make } from "../dom.js";
+import { button, fill, make, worded } from "../dom.js";
 import { _ } from "../words.js";
 
 let pending = 0;
@@ -38,9 +38,4 @@ export async function act(name, details) {
 export function notify(text) {
   const close = Object.assign(button("×", () => notify(), "link"), { ariaLabel: _("Close") });
   fill("#notices", text && make("div", { className: "note bad" }, make("span", {}, worded(text)), close));
-}
-
-// The server puts names between backquotes.
-export function worded(text) {
-  return text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? make("code", {}, part) : part));
 }

@@ -1,8 +1,8 @@
 // The text pane. CodeMirror does the editing, and all that knows the language comes from the server.
 
-import { make } from "../dom.js";
+import { make, worded } from "../dom.js";
 import { _ } from "../words.js";
-import { send, worded } from "./api.js";
+import { send } from "./api.js";
 import * as cm from "./vendor/codemirror.js";
 
 const recolour = cm.StateEffect.define();

@@ -1,8 +1,8 @@
 // Tables and sheets as grids. Each cell that is left with a new value changes the file's text.
 
-import { $, button, fill, make, options } from "../dom.js";
+import { $, button, fill, make, options, worded } from "../dom.js";
 import { _ } from "../words.js";
-import { send, worded, working } from "./api.js";
+import { send, working } from "./api.js";
 import * as doc from "./document.js";
 import { onView, showPane, showView, view } from "./panes.js";
 

@@ -1,8 +1,8 @@
 // The first pane: recipes that fit the game, and each of its clauses with a way to change it.
 
-import { $, button, fill, make, options } from "../dom.js";
+import { $, button, fill, make, options, worded } from "../dom.js";
 import { _ } from "../words.js";
-import { send, worded } from "./api.js";
+import { send } from "./api.js";
 import * as doc from "./document.js";
 import { showTable } from "./grid.js";
 import { chosenGame, shelf, showPane, showView } from "./panes.js";

@@ -1,8 +1,8 @@
 // The third pane: the lab's questions, and its answer to the latest.
 
-import { $, button, fill, make, openSheet, options, whenChanged } from "../dom.js";
+import { $, button, fill, make, openSheet, options, whenChanged, worded } from "../dom.js";
 import { _ } from "../words.js";
-import { act, send, worded } from "./api.js";
+import { act, send } from "./api.js";
 import * as doc from "./document.js";
 
 const POLL_MS = 400;

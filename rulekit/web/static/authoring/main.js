@@ -1,8 +1,8 @@
 // The top bar, the three panes, and the list of what is wrong with the text.
 
-import { $, button, fill, make, openSheet, options } from "../dom.js";
+import { $, button, fill, make, openSheet, options, worded } from "../dom.js";
 import { _ } from "../words.js";
-import { act, send, worded, working } from "./api.js";
+import { act, send, working } from "./api.js";
 import * as doc from "./document.js";
 import "./grid.js";
 import "./ideas.js";

@@ -1,8 +1,8 @@
 // Painting terrain and placing units. A stroke is marked at once, and is sent when the pointer lifts.
 
-import { $, button, fill, make, options, picture, swatch } from "../dom.js";
+import { $, button, fill, make, options, picture, swatch, worded } from "../dom.js";
 import { _ } from "../words.js";
-import { send, worded, working } from "./api.js";
+import { send, working } from "./api.js";
 import * as doc from "./document.js";
 import { onView, view } from "./panes.js";
 
