@@ -1,6 +1,7 @@
 """A game's names, as they are shown in the language in force."""
 
 import re
+from functools import lru_cache
 
 from rulekit.i18n import N_, _
 from rulekit.language.rules import Rules
@@ -15,6 +16,19 @@ def called(rules: Rules, name: str) -> str:
     """One name, for reading."""
     word = rules.called(name)
     return _(_BUILT_IN[name]) if word == name and name in _BUILT_IN else word.replace("_", " ")
+
+
+def titled(rules: Rules, name: str) -> str:
+    """As `called`, but a row from a spreadsheet is spelled as it is there: `Grandma's Grill`."""
+    is_translated = rules.called(name) != name
+    return called(rules, name) if is_translated else _sheet_titles(rules).get(name) or called(rules, name)
+
+
+@lru_cache(maxsize=8)
+def _sheet_titles(rules: Rules) -> dict[str, str]:
+    """By the names of the rows. A house rule's sheet leaves the spelling of a row that it only amends."""
+    pairs = [pair for file in rules.written for sheet in file.sheets for pair in sheet.titles]
+    return {name: " ".join(title.replace("_", " ").split()) for name, title in reversed(pairs)}
 
 
 def typeable(rules: Rules, text: object) -> str:

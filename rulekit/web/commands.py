@@ -5,6 +5,7 @@ from rulekit.i18n import _
 from rulekit.language import Variant, parse_variant
 from rulekit.play import Move
 from rulekit.present.table.match import HUMAN
+from rulekit.present.table.typed import joined
 from rulekit.web.agents import agent_names
 from rulekit.web.page import hosts_table, invitations_json, page_json, trace_json
 from rulekit.web.protocol import Json, command_of
@@ -92,7 +93,7 @@ class Commands:
         return self._play(outcome) if isinstance(outcome, Move) else outcome
 
     def play(self, move: str, turn: str) -> Json | None:
-        return self._play(move) if turn == self._desk.table.turn else None
+        return self._play(joined(move, self._bench.position.game)) if turn == self._desk.table.turn else None
 
     def undo(self) -> None:
         self._bench.undo()

@@ -6,6 +6,7 @@ import json
 from rulekit.errors import RulekitError
 from rulekit.i18n import _
 from rulekit.play import Move
+from rulekit.present.table.typed import joined
 from rulekit.web.invitations import Invitations
 from rulekit.web.protocol import Json, command_of
 from rulekit.web.table import Chair, Table
@@ -92,7 +93,8 @@ class GuestCommands:
         return self._play(table, outcome) if isinstance(outcome, Move) else outcome
 
     def play(self, move: str, turn: str) -> Json | None:
-        return self._play(table, move) if (table := self._deciding(turn)) else None
+        table = self._deciding(turn)
+        return self._play(table, joined(move, table.position.game)) if table else None
 
     def chart(self, subject: str) -> None:
         self._desk.chart = subject

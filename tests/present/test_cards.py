@@ -2,10 +2,14 @@
 
 from xml.etree import ElementTree
 
+import pytest
+
+from rulekit.present.printing.cards import cards_of
 from rulekit.present.rulebook import rulebook_markdown
 from rulekit.present.table.scene import Scene, position_svg
 from rulekit.present.table.tableau import Tableau
 from rulekit.present.table.text import position_text
+from rulekit.present.table.typed import meant
 from tests.present.clicking import clicked
 
 SHOP = """game shop "Buy cards." language 2
@@ -82,3 +86,39 @@ def test_a_set_of_cards_is_picked_without_naming_its_rank(start):
 def test_a_rulebook_leaves_out_a_column_of_paints(start):
     book = rulebook_markdown(start("fireworks").game)
     assert "ff6b5e" not in book and "| five  | 5     | 1     |" in book
+
+
+FAIR = """game fair "Buy cards." language 2
+seats 1
+table design from "cards.csv"
+piece card: design
+zone supply: card = card
+zone seat.hand: card
+var spent: int = 0
+step main:
+  repeat: ask
+action buy(c in supply) during main "Buy a card.":
+  spent += c.kind.cost
+  put c in me.hand
+ending gone "Nothing is left.": me wins when no(supply)
+"""
+
+
+@pytest.fixture
+def fair(written, tmp_path):
+    (tmp_path / "cards.csv").write_text("Name,Cost,Text\nGrandma's Grill,7,The best skewers in town.\nFire-Eater,5,\n")
+    return written(FAIR)
+
+
+def test_a_card_with_no_look_shows_its_row_as_the_sheet_spells_it(fair):
+    assert {"Grandma's Grill", "cost 7", "Fire-Eater", "cost 5"} <= set(words(fair))
+    assert [(card.title, card.figures, card.text) for card in cards_of(fair.game)] == [
+        ("Grandma's Grill", (("cost", "7"),), "The best skewers in town."),
+        ("Fire-Eater", (("cost", "5"),), ""),
+    ]
+    assert "| Grandma's Grill" in rulebook_markdown(fair.game)
+
+
+@pytest.mark.parametrize("line", ["buy Grandma's Grill", "buy grandmas grill", "Grandma’s Grill", "buy grandmas_grill"])
+def test_a_card_is_typed_as_it_is_shown(fair, line):
+    assert meant(line, fair.view(0)) == "buy grandmas_grill"

@@ -55,7 +55,7 @@ def test_a_game_has_its_components(run, variant, cards, board, tokens, sheets):
 
 def test_only_some_cards_are_printed(run):
     assert Counter(run("deck-builder+riches:forge.cost=5", "--changes", "--json")["cards"]) == {
-        "forge": 6,
+        "Forge": 6,
         "ingot": 10,
         "realm": 8,
     }

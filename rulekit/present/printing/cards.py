@@ -8,8 +8,9 @@ from rich.cells import cell_len
 
 from rulekit.errors import RulekitError
 from rulekit.play import Game, Value
-from rulekit.present.table.colours import INK, WHITE, blend, brightness, ink_on, read_colour
-from rulekit.present.table.describing import Face, rows_of
+from rulekit.play.words import titled
+from rulekit.present.table.colours import INK, WHITE, blend, brightness, ink_on
+from rulekit.present.table.describing import Face, rows_of, whole_row
 from rulekit.present.table.faces import NEUTRAL
 from rulekit.present.table.looks import member_type, spoken
 from rulekit.present.table.tableau import Tableau
@@ -18,9 +19,6 @@ from rulekit.program.types import ones
 from rulekit.source import normalised, printable, suggest
 
 _CARD_SHAPES = (None, "card", "large")
-_NOT_PRINTED = ("name", "count", "glyph", "colour")
-_BLANK = ("", "0", "none", "false", "{}")
-_LONGEST_FIGURE = 16  # a longer cell is the card's text
 
 
 @frozen
@@ -82,39 +80,20 @@ def _card(tableau: Tableau, face: Face, names: Sequence[str], back: str) -> Card
     looks = tableau.looks
     style = face.style
     label = spoken(style.label or "")
-    cells = [] if style.figures else list(_cells(tableau, names[:2], back))
-    texts = [words for _, words in cells if cell_len(words) > _LONGEST_FIGURE and not words.startswith("{")]
-    figures = face.figures or [
-        (looks.called(name), looks.said(_figure(words))) for name, words in cells if words not in texts
-    ]
+    figures, text = (face.figures, "") if style.figures else whole_row(looks, names[:2], back)
+    title = titled(looks.rules, names[0]) if face.text == looks.typeable(names[0]) else face.text
     is_index = len(label) == cell_len(label) <= 2
     return Card(
-        title=spoken(style.name or face.text) if is_index else label,
+        title=spoken(style.name or title) if is_index else label,
         index=label if is_index else "",
         glyph=style.glyph or "",
         colour=looks.colour(style) or NEUTRAL,
         fill=style.fill or WHITE,
         figures=tuple((spoken(name), spoken(value)) for name, value in figures),
-        text=" ".join(filter(None, dict.fromkeys([*map(looks.rules.called, texts), style.note, face.effect]))),
+        text=" ".join(filter(None, dict.fromkeys(["" if text == style.text else text, style.note, face.effect]))),
         back=looks.said(back),
         names=frozenset(_folded(word) for name in names for word in (name, *looks.rules.glossary.words_for(name))),
     )
-
-
-def _cells(tableau: Tableau, rows: Sequence[str], back: str) -> Iterator[tuple[str, str]]:
-    """Where no look picks the figures, they are all that its row says about play."""
-    for _, header, table in tableau.position.game.tables:
-        for row in (row for row in table if row[0] in rows):
-            for name, cell in zip(header[1:], row[1:], strict=True):
-                is_paint = cell.startswith("#") and read_colour(cell)
-                if name not in _NOT_PRINTED and cell not in (*_BLANK, back) and not is_paint:
-                    yield name, cell
-
-
-def _figure(cell: str) -> str:
-    if cell.startswith("{"):
-        return cell.strip("{}").replace(",", ", ")
-    return "" if cell == "true" else cell
 
 
 def _folded(name: str) -> str:

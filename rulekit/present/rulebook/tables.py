@@ -11,6 +11,7 @@ from rulekit.play.wording.conditions import condition
 from rulekit.play.wording.statements import value
 from rulekit.play.wording.things import Scope, Thing
 from rulekit.play.wording.vocabulary import Unworded
+from rulekit.play.words import titled
 from rulekit.present.rulebook.book import Book
 from rulekit.present.rulebook.document import Block, Grid, Heading, Item, Line, Paragraph
 from rulekit.present.rulebook.flow import Flow, Place
@@ -43,7 +44,7 @@ class _Table:
         meanings = [self._meaning(row) for row in self.rows]
         if any(map(any, meanings)):
             columns.append([[_("what it does") if self._has_effects else _("meaning")], *meanings])
-        names = [[book.words.word(row), *book.marks(f"{path}.{row}")] for row in self.rows]
+        names = [[titled(book.rules, row), *book.marks(f"{path}.{row}")] for row in self.rows]
         taught = book.paragraphs(path)
         is_changed = any(len(name) > 1 for name in names)
         is_only_counts = [column[0][0] for column in columns] == [book.words.word("count")]

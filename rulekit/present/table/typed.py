@@ -2,14 +2,18 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from rulekit.errors import IllegalMove
+from rulekit.errors import IllegalMove, MalformedMove
 from rulekit.i18n import _, pgettext
+from rulekit.language.merge.sheet_values import as_name
 from rulekit.play import Game, Move, View
 from rulekit.play.notation import split_words
 from rulekit.play.words import typeable
 
 _MOST_SHOWN = 4
+_LONGEST_NAME = 8  # words
+_LONGEST_LINE = 400
 
 
 def plain_word(word: str) -> str:
@@ -19,6 +23,25 @@ def plain_word(word: str) -> str:
 def names_an_action(line: str, game: Game) -> bool:
     """Whether the line begins with one."""
     return any([action.name.casefold()] == _words(line, game)[:1] for action in game.program.actions)
+
+
+def joined(line: str, game: Game) -> str:
+    """`play Grandma's Grill`, as a card or the log has it, is `play grandmas_grill`. A proper move is left alone."""
+    with suppress(MalformedMove):
+        game.notation.choices(line)
+        return line
+    kinds = (argument.type for action in game.program.actions for argument in action.arguments)
+    labels = {label.casefold() for kind in kinds for label in kind.labels or ()}
+    words = line.split() if len(line) <= _LONGEST_LINE else []
+    at = 0
+    while at < len(words):
+        for end in range(min(len(words), at + _LONGEST_NAME), at, -1):
+            run = " ".join(words[at:end])
+            if not set(run) & set("{}") and as_name(run) in labels - {plain_word(run)}:
+                words[at:end] = [as_name(run)]
+                break
+        at += 1
+    return " ".join(words) if words and words != line.split() else line
 
 
 def completed(line: str, game: Game, moves: Iterable[Move]) -> str | None:
@@ -36,9 +59,10 @@ def meant(line: str, view: View) -> str | None:
     game = view.game
     moves = view.legal_moves()
     if names_an_action(line, game):
-        return line
+        return joined(line, game)
     if move := completed(line, game, moves):
         return move
+    line = joined(line, game)
     # A set can be written in many ways, so only the rules can tell whether these are the arguments of a move.
     refusals = {guess: view.why_not(guess) for guess in dict.fromkeys(f"{move.action} {line}" for move in moves)}
     near = (guess for guess, refusal in refusals.items() if refusal and refusal.clause)
