@@ -45,6 +45,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 .venv/run: pyproject.toml | $(BIN)/python
+	@echo "Installing rulekit and its libraries in .venv. This is done once, and may take a minute."
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
