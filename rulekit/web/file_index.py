@@ -18,6 +18,7 @@ _DEEPEST = 4
 _MOST_FOLDERS = 500  # it may be started in a home folder, and it looks again several times a second
 _MOST_MISTAKES = 20
 _SKIPPED = ("node_modules", "site-packages", "__pycache__")
+_OF_RESULTS = frozenset(("results.toml", "experiment.toml"))
 _MOVES = re.compile(r"^\s*moves\s*=", re.MULTILINE)  # tells a record from other TOML files
 _SEAT = re.compile(r"^\s*seat\s*=", re.MULTILINE)
 
@@ -96,6 +97,9 @@ class FileIndex:
         for top, folders, names in islice(os.walk(self.folder), _MOST_FOLDERS):
             is_deep = len(Path(top).relative_to(self.folder).parts) >= _DEEPEST
             folders[:] = sorted(name for name in folders if not (is_deep or name[0] == "." or name in _SKIPPED))
+            if Path(top) != self.folder and _OF_RESULTS.issubset(names):
+                # Its copies of the rules would pass for the files that are still being edited.
+                folders[:] = [name for name in folders if name != "rules"]
             for path in (Path(top, name) for name in names if name[0] != "." and name.lower().endswith(suffixes)):
                 if not path.is_symlink() or Path(os.path.realpath(path)).is_relative_to(self.folder):
                     yield self._spelled(path)

@@ -3,6 +3,7 @@
 import pytest
 
 from rulekit.play.records import Record
+from rulekit.web.file_index import FileIndex
 from tests.web.test_curtain import FLEETS
 
 SHOTS = ["fire A1", "fire B1", "fire C1", "fire D1"]
@@ -103,3 +104,16 @@ def test_a_rule_keeps_its_params_and_the_focus(screen):
     table.page.keyboard.press("Space")
     table.settle()
     assert table.text("#variant") == "kaisen+torpedo-limit:torpedoes=3,warship.armour=5"
+
+
+def test_the_copies_in_a_folder_of_results_are_not_offered(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out" / "rules").mkdir(parents=True)
+    for path in "mine.rk", "out/rules/mine.rk":
+        (tmp_path / path).write_text('rule mine amends pig "Mine."\n')
+    for name in "results.toml", "experiment.toml":
+        (tmp_path / "out" / name).touch()
+    for folder, offered in (tmp_path, "./mine.rk"), (tmp_path / "out", "./out/rules/mine.rk"):
+        index = FileIndex(folder)
+        index.rescan()
+        assert list(index.own) == [offered]
