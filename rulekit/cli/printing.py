@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rulekit.cli.warnings import load_and_warn
+from rulekit.cli.warnings import confirm_saving, load_and_warn
 from rulekit.errors import RulekitError
 
 
@@ -56,6 +56,7 @@ def print_game(
     page = printout.html(paper.value, backs=backs) + "\n"
     if out:
         write_atomically(out, page)
+        confirm_saving(out)
     if as_json:
         facts = {"cards": [card.title for card in cards], "board": bool(printout.board), "tokens": len(printout.tokens)}
         print(json.dumps(facts | {"record_sheets": len(printout.record_sheets)}, indent=2))

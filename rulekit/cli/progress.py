@@ -37,7 +37,7 @@ class _Pace:
         is_steady = seconds > 1 if games > planned / 50 else seconds > _WINDOW_SECONDS / 3 and done > _FIRST_GAMES
         if not (is_steady and games and done < planned):
             return words
-        return _("{words}, {time} left").format(words=words, time=_clock(seconds * (planned - done) / games))
+        return _with_time_left(words, seconds * (planned - done) / games)
 
 
 class Bar:
@@ -68,7 +68,7 @@ class Bar:
         elif self._training_since:
             began, done_then = self._training_since
             if now - began > 1 and done > done_then:
-                words += _(", {time} left").format(time=_clock((now - began) * (planned - done) / (done - done_then)))
+                words = _with_time_left(words, (now - began) * (planned - done) / (done - done_then))
         self._show(words, done, planned * 1.001)
 
     def _show(self, words: str, done: float, total: float) -> None:
@@ -79,9 +79,11 @@ class Bar:
             self._logged = time.monotonic()
 
 
-def _clock(seconds: float) -> str:
+def _with_time_left(words: str, seconds: float) -> str:
+    """A run plans its later stages from the results of the earlier ones, so only the present stage can be timed."""
     whole = round(seconds)
-    return f"{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}"
+    clock = f"{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}"
+    return _("{words}, {time} left in this stage").format(words=words, time=clock)
 
 
 @contextmanager

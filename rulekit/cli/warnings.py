@@ -1,10 +1,12 @@
-"""Warnings on standard error."""
+"""Warnings and notices on standard error."""
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rulekit.source import Diagnostic
+from rulekit.i18n import _
+from rulekit.source import Diagnostic, printable
 
 if TYPE_CHECKING:
     from rulekit.play import Game
@@ -22,3 +24,9 @@ def load_and_warn(variant: str, *, engine: str = "native", editable: bool = Fals
     game = load(variant, engine=engine, editable=editable)
     print_diagnostics(game.pressing_warnings)
     return game
+
+
+def confirm_saving(path: Path) -> None:
+    """To a person, and not into a script's log."""
+    if sys.stderr.isatty():
+        print(printable(_("Saved as {path}.").format(path=path)), file=sys.stderr)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rulekit.cli.positions import At, Moves, Recorded, check_svg_name, position_of
-from rulekit.cli.warnings import load_and_warn, print_diagnostics
+from rulekit.cli.warnings import confirm_saving, load_and_warn, print_diagnostics
 from rulekit.errors import RulekitError
 from rulekit.i18n import _, listed
 
@@ -254,6 +254,7 @@ def rulebook(
     page = (rulebook_html if is_html else rulebook_markdown)(game, changes=changes)
     if out:
         write_atomically(out, page)
+        confirm_saving(out)
     else:
         print(page, end="")
 

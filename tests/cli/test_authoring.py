@@ -185,6 +185,13 @@ def started(*arguments):
     )
 
 
+@pytest.mark.parametrize("command", ["rulebook", "print"])
+def test_a_person_is_told_where_a_page_went(run, monkeypatch, command):
+    assert run(command, "kuhn-poker", "--out", "page.html") == (0, "", "")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert run(command, "kuhn-poker", "--out", "page.html") == (0, "", "Saved as page.html.\n")
+
+
 def test_a_closed_pipe_is_no_error_to_print():
     with started("list") as process:
         process.stdout.close()
