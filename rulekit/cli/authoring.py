@@ -198,8 +198,8 @@ def _print_check(result: dict[str, Any], diagnostics: list[Diagnostic], played: 
     errors = sum(item["severity"] == "error" for item in result["diagnostics"])
     verdict = counted(errors, "error") if errors else "ok"
     if played and not errors:
-        length = played.moves / max(1, played.games)
-        verdict += f", after {counted(played.games, 'random game')} of {length:,.0f} moves on average"
+        length = round(played.moves / max(1, played.games))
+        verdict += f", after {counted(played.games, 'random game')} of {counted(length, 'move')} on average"
     _say([f"{result['name']}: {verdict}"])
     if played and played.idle:
         _say(["These made no difference that the test saw. A longer one (--seconds) or better players may reach them."])

@@ -2,7 +2,8 @@
 
 Native code plays the games, since in the same time it gets through fifty times as many as the interpreter, compiling
 included. The first games are watched move by move, and the interpreter looks closely at the few moves that did
-something new. Watching is slow, so the later games run whole, and only one that goes wrong is played again and watched.
+something new. Watching is slow, so the later games run whole. One of those is played again and watched only if it goes
+wrong, or has an action, a report or an ending that is new.
 """
 
 import time
@@ -90,13 +91,13 @@ class _Tester:
             moves = machine.run(Entry.PLAYOUT, words, abi.stream_key(seed, number, 0), _LONG_GAME)
         except RuleError:
             moves = None
-        if moves is None or words[abi.PLAYER] >= 0:
+        endings = [program.endings[words[abi.ENDING] - 1]] if words[abi.ENDING] else []
+        is_new = any(clause.name not in self.coverage.ran for clause in (*compress(counted, counts), *endings))
+        if moves is None or words[abi.PLAYER] >= 0 or is_new:
             self.play(seed, number)
             return
         self.games += 1
         self.moves += moves
-        endings = [program.endings[words[abi.ENDING] - 1]] if words[abi.ENDING] else []
-        self.coverage.glimpsed(clause.name for clause in (*compress(counted, counts), *endings))
 
     def play(self, seed: int, number: int) -> None:
         self.codes, self.events = [], []

@@ -159,8 +159,8 @@ report snored "Never made."
 def test_check_finds_rare_faults_and_clauses_in_the_games_that_it_does_not_watch(run, monkeypatch):
     monkeypatch.setattr("rulekit.lab.playtest._WATCHING", 0)
     rare = 'report wonder "Rare."\nstep take.marvel:\n  if random(1..300) == 1: {}'
-    _, out, _ = run("check", rule(rare.format("report wonder")), "--json", "--seconds", "0.2")
-    assert "wonder" not in {item["path"] for item in json.loads(out)["variants"][0]["idle"]}
+    _, out, _ = run("check", rule(rare.format("do gasp\nstep gasp: report wonder")), "--json", "--seconds", "0.2")
+    assert not {"wonder", "gasp"} & {item["path"] for item in json.loads(out)["variants"][0]["idle"]}
 
     text = rare.format("me.taken += 21")
     status, _, err = run("check", rule(text), "--seconds", "0.2")

@@ -3,7 +3,7 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
 
@@ -73,7 +73,6 @@ class Coverage:
             for variable in self.program.variables
             if variable.address is not None
         ]
-        self._unwatched: set[str] = set()
         self._known: set[object] = set()
         self._moves = 0
         tests = [test for ask in self.program.asks for offer in ask.offers for test in offer.tests]
@@ -107,12 +106,6 @@ class Coverage:
                 self.ran.add(self.program.endings[after[abi.ENDING] - 1].name)
             self._replay(before, code, stream)
         return novel
-
-    def glimpsed(self, paths: Iterable[str]) -> None:
-        """Take note of clauses that ran in a game that nobody watched. What ran inside them is not known."""
-        unwatched = set(paths) - self.ran
-        self.ran |= unwatched
-        self._unwatched |= unwatched
 
     def _replay(self, words: Words, code: int | None, stream: tuple[int, int]) -> None:
         machine = self.game.interpreter
@@ -199,7 +192,7 @@ class Coverage:
             if isinstance(node, s.Clause)
             for name in re.findall(r"\{([\w・]+)\}", node.sentence or "")
         }
-        named = list(self._unwatched)
+        named: list[str] = []
         for node in self.nodes:
             if not isinstance(node, s.Clause) or node.span.source in offered:
                 continue
