@@ -306,6 +306,11 @@ action steal during main "Steal.":
 step pay(loot: int):
   next(me).coins -= loot
   pot += loot
+step offer:
+  ask
+action bribe during offer "Bribe.": next(me).coins += 1
+report alarm "An alarm."
+step alarm.fine: next(me).coins = 0
 ending done "Done.": me wins when over
 """
 
@@ -319,8 +324,21 @@ ending done "Done.": me wins when over
         ("let loot = pot;if me.coins == 1: pot += loot;else: me.coins += loot", False),
         ("do pay(next(me).coins)", True),
         ("do pay(2)", False),
+        ("let loot = next(me).coins;do pay(loot)", True),
+        ("let loot = next(me).coins;let haul = loot;next(me).coins = 0;pot += haul", True),
+        ("let loot = next(me).coins;do offer;pot += loot", True),
+        ("let loot = pot;do offer;pot += loot", False),
+        ("let loot = next(me).coins;report alarm;pot += loot", True),
+        ("let loot = me.coins;let me = next(me);pot += loot", True),
+        ("let loot = me.coins;for me in seat: pot += loot", True),
+        ("let loot = pot;let me = next(me);pot += loot", False),
     ],
 )
 def test_an_amount_is_named_if_it_could_not_be_worked_out_again(written, effect, is_named):
     page = book(written(THEFT.format(effect.replace(";", "\n  "))).game)
     assert (" as the loot." in page) == ("Add the loot to the pot" in page.replace(", add", " Add")) == is_named
+
+
+def test_two_amounts_never_share_a_name(written):
+    page = book(written(THEFT.format("let a = pot\n  let b = me.coins\n  pot = 0\n  me.coins = a\n  pot = b")).game)
+    assert "Set your coins to the number." in page and "Set the pot to the second number." in page

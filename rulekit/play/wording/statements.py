@@ -11,6 +11,8 @@ from rulekit.program.types import BOOL, INT
 
 _MOST_CASES = 5
 
+_MOST_ALIKE = 4
+
 
 def order(scope: Scope, statement: s.Statement) -> str | None:
     """None for what no player does, such as setting a flag. Where the flag is read, that is what must be said."""
@@ -48,10 +50,13 @@ def binding(scope: Scope, let: s.Let, *, goes_stale: bool = False) -> tuple[str 
 
 def noted(scope: Scope, name: str, thing: Thing | None) -> tuple[str | None, Scope]:
     """An order to call a thing by a name from now on. There is none if the thing or the name has no words."""
-    named = scope.with_variables([(name, thing.type if thing else None)])
-    if not (thing and (label := named.names[name])):
-        return None, scope.bind(name, None)
-    return _("take {outcome} as {name}").format(outcome=thing.text, name=label.text), named
+    taken = {known.text for other, known in scope.names.items() if known and other != name}
+    # The last of several that are alike is "the second number", and so on.
+    for alike in range(1, _MOST_ALIKE + 1):
+        named = scope.with_variables([(name, thing.type if thing else None)] * alike)
+        if thing and (label := named.names[name]) and label.text not in taken:
+            return _("take {outcome} as {name}").format(outcome=thing.text, name=label.text), named
+    return None, scope.bind(name, None)
 
 
 def value(scope: Scope, expr: s.Expr) -> str:

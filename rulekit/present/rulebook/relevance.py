@@ -1,6 +1,6 @@
 """Which of the rules matter to a player: not the computer's heuristics, nor the looks, nor what params switch off."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
@@ -85,6 +85,38 @@ class Relevance:
             seen |= names
             pending += [self.routines[name] for name in sorted(names)]
         return nodes
+
+    def run_by(self, statement: s.Statement) -> list[s.Node]:
+        """As `reached_from`, and with the effects of reports and of the moves that are asked for."""
+        nodes: list[s.Node] = []
+        pending: list[s.Node] = [statement]
+        seen = set[s.Routine]()
+        while pending:
+            for node in s.walk(pending.pop()):
+                nodes.append(node)
+                started = self._started_by(node) - seen
+                seen |= started
+                pending += started
+        return nodes
+
+    def _started_by(self, node: s.Node) -> set[s.Routine]:
+        if isinstance(node, s.Do | s.Announce) and node.name.text in self.routines:
+            return {self.routines[node.name.text]}
+        if not isinstance(node, s.Ask):
+            return set()
+        steps = self._steps_round[node]
+        borrowed = {name.text for name in node.borrowed}
+        return {a for a in self.actions if a.path in borrowed or any(step.text in steps for step in a.during)}
+
+    @cached_property
+    def _steps_round(self) -> dict[s.Ask, set[str]]:
+        """For each `ask`, the paths of the routines in which it stands."""
+        found = defaultdict[s.Ask, set[str]](set)
+        nodes = (node for clause in self.words.rules.clauses for node in s.walk(clause))
+        for routine in (node for node in nodes if isinstance(node, s.Routine)):
+            for ask in (node for node in s.walk(routine) if isinstance(node, s.Ask)):
+                found[ask].add(routine.path)
+        return found
 
     @cached_property
     def names(self) -> set[str]:
