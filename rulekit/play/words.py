@@ -21,11 +21,11 @@ def called(rules: Rules, name: str) -> str:
 def titled(rules: Rules, name: str) -> str:
     """As `called`, but a row from a spreadsheet is spelled as it is there: `Grandma's Grill`."""
     is_translated = rules.called(name) != name
-    return called(rules, name) if is_translated else _sheet_titles(rules).get(name) or called(rules, name)
+    return called(rules, name) if is_translated else sheet_titles(rules).get(name) or called(rules, name)
 
 
 @lru_cache(maxsize=8)
-def _sheet_titles(rules: Rules) -> dict[str, str]:
+def sheet_titles(rules: Rules) -> dict[str, str]:
     """By the names of the rows. A house rule's sheet leaves the spelling of a row that it only amends."""
     pairs = [pair for file in rules.written for sheet in file.sheets for pair in sheet.titles]
     return {name: " ".join(title.replace("_", " ").split()) for name, title in reversed(pairs)}

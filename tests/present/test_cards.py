@@ -122,3 +122,13 @@ def test_a_card_with_no_look_shows_its_row_as_the_sheet_spells_it(fair):
 @pytest.mark.parametrize("line", ["buy Grandma's Grill", "buy grandmas grill", "Grandma’s Grill", "buy grandmas_grill"])
 def test_a_card_is_typed_as_it_is_shown(fair, line):
     assert meant(line, fair.view(0)) == "buy grandmas_grill"
+
+
+def test_a_card_may_begin_with_a_digit_and_its_text_with_a_symbol(written, tmp_path):
+    (tmp_path / "cards.csv").write_text("Name,Cost,Text\n7 Seas,7,{T}: Draw a card. Then pay {2}\nRaft,5,{T}: Float.\n")
+    state = written(FAIR)
+    assert [(card.text, card.figures[1:]) for card in cards_of(state.game)] == [
+        ("{T}: Draw a card. Then pay {2}", ()),
+        ("", (("text", "{T}: Float."),)),
+    ]
+    assert meant("buy 7 Seas", state.view(0)) == "buy design_7_seas"

@@ -1,5 +1,6 @@
 """All that there is to show of one value: its name, its style, its figures and its text."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
@@ -16,6 +17,7 @@ from rulekit.program.model import Pieces
 _NOT_SHOWN = ("name", "count", "glyph", "colour")
 _BLANK = ("", "0", "none", "false", "{}")
 _LONGEST_FIGURE = 16  # a longer cell is the card's text
+_SET = re.compile(r"\{[^{}]*\}")  # the whole cell, since a text such as `{T}: Draw a card.` may begin like one
 
 
 @frozen
@@ -79,7 +81,7 @@ def _are_cards(looks: Looks, pieces: Pieces) -> bool:
 def whole_row(looks: Looks, rows: Sequence[str], back: str = "") -> tuple[tuple[tuple[str, str], ...], str]:
     """Where no look picks a card's figures, they are all that its row says about play. The long cells are its text."""
     cells = list(_cells(looks, rows, back))
-    texts = [words for _name, words in cells if cell_len(words) > _LONGEST_FIGURE and not words.startswith("{")]
+    texts = [words for _name, words in cells if cell_len(words) > _LONGEST_FIGURE and not _SET.fullmatch(words)]
     figures = tuple((looks.called(name), looks.said(_figure(words))) for name, words in cells if words not in texts)
     return figures, " ".join(dict.fromkeys(map(looks.rules.called, texts)))
 
@@ -94,7 +96,7 @@ def _cells(looks: Looks, rows: Sequence[str], back: str) -> Iterator[tuple[str, 
 
 
 def _figure(cell: str) -> str:
-    if cell.startswith("{"):
+    if _SET.fullmatch(cell):
         return cell.strip("{}").replace(",", ", ")
     return "" if cell == "true" else cell
 

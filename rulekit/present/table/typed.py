@@ -9,7 +9,7 @@ from rulekit.i18n import _, pgettext
 from rulekit.language.merge.sheet_values import as_name
 from rulekit.play import Game, Move, View
 from rulekit.play.notation import split_words
-from rulekit.play.words import typeable
+from rulekit.play.words import sheet_titles, typeable
 
 _MOST_SHOWN = 4
 _LONGEST_NAME = 8  # words
@@ -32,13 +32,16 @@ def joined(line: str, game: Game) -> str:
         return line
     kinds = (argument.type for action in game.program.actions for argument in action.arguments)
     labels = {label.casefold() for kind in kinds for label in kind.labels or ()}
+    # A row's name may be more than its title: `7 Seas` is `design_7_seas`.
+    rows = {as_name(title): row.casefold() for row, title in sheet_titles(game.rules).items() if not title.isdigit()}
     words = line.split() if len(line) <= _LONGEST_LINE else []
     at = 0
     while at < len(words):
         for end in range(min(len(words), at + _LONGEST_NAME), at, -1):
             run = " ".join(words[at:end])
-            if not set(run) & set("{}") and as_name(run) in labels - {plain_word(run)}:
-                words[at:end] = [as_name(run)]
+            name = as_name(run) if as_name(run) in labels else rows.get(as_name(run), "")
+            if not set(run) & set("{}") and name in labels - {plain_word(run)}:
+                words[at:end] = [name]
                 break
         at += 1
     return " ".join(words) if words and words != line.split() else line
