@@ -299,5 +299,10 @@ def test_a_text_that_no_row_has_gets_a_warning(shop, text, hints):
     assert [warning.hint for warning in game.warnings if "No row" in warning.message] == hints
 
 
+def test_a_field_that_only_shares_a_columns_name_gets_no_warning(shop):
+    game = rulekit.load(shop(SORTED, more='def seat.sort: "Human"\ndef busy: first(seat).sort == "Human"'))
+    assert not [warning for warning in game.warnings if "No row" in warning.message]
+
+
 def test_the_opponent_is_the_next_seat(shop):
     assert "`def opponent: next(me)`" in faults(shop(more="def other: opponent"))[0].hint

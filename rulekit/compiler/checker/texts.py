@@ -30,7 +30,9 @@ def never_equal(rules: Rules, one: syntax.Expr, other: syntax.Expr) -> Diagnosti
     if not (isinstance(text, syntax.Text) and isinstance(field, syntax.Field)):
         return None
     held = [cell.value for column, texts in _columns(rules) if column == field.name.text for cell in texts]
-    if not held or text.value in held:
+    others = (*rules.of(syntax.Def), *rules.of(syntax.Var))
+    is_ambiguous = any(clause.path.endswith(f".{field.name.text}") for clause in others)
+    if not held or text.value in held or is_ambiguous:
         return None
     message = f"No row has this text as its `{field.name.text}`. Texts must agree to the letter, capitals included."
     return Diagnostic(message, text.span, suggest(text.value, held), severity="warning")
