@@ -4,11 +4,13 @@ import weakref
 from collections.abc import Iterable
 
 from rulekit import limits
+from rulekit.agents import scratch
 from rulekit.agents.decision import Decision, begin_game, decide_now
 from rulekit.agents.results import with_remark
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.log import new_log, record_entries
 from rulekit.beliefs.samplers import new_belief
+from rulekit.engine.native import NativeMachine
 from rulekit.kernels.engine import Engine, add_entries, new_engine
 from rulekit.kernels.intrinsics import Task, untie
 from rulekit.kernels.jit import kernel
@@ -38,7 +40,8 @@ class Player:
         sampler: str = "auto",
     ) -> None:
         self.game = game
-        self.engine, self.machine = new_engine(game, entries)
+        machine = scratch.area(game.program, lambda: NativeMachine(game.program))
+        self.engine, self.machine = new_engine(game, entries, machine)
         self.decision = Decision(engine=self.engine, choose=Task(), moves=Words.zeros(limits.LEGAL_MOVES))
         weakref.finalize(self, untie, self.decision).atexit = False
         self._worlds = worlds

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rulekit.agents import scratch
 from rulekit.agents.algorithm import Spec
 from rulekit.agents.match import Match
 from rulekit.agents.player import Player
@@ -38,10 +39,11 @@ def _build(match: Match, spec: Spec) -> list[Player]:
     schools = algorithm.schools(game, spec)
     needed = {number % schools for number in match.numbers[:schools]}
     shift = int(match.is_rematch)  # a school that met the same luck again would mostly play the same game
-    return [
-        algorithm.build(game, spec, (turn + shift) % schools) if turn in needed else Player(game)
-        for turn in range(schools)
-    ]
+    with scratch.sharing():
+        return [
+            algorithm.build(game, spec, (turn + shift) % schools) if turn in needed else Player(game)
+            for turn in range(schools)
+        ]
 
 
 class _Guest(Player):

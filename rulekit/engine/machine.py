@@ -1,9 +1,11 @@
 """What the two engines have in common."""
 
 import mmap
+import sys
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 from rulekit.errors import ChanceError, RuleError, RulekitError
@@ -19,6 +21,17 @@ def blank_words(count: int) -> Words:
     return array("q", bytes(8 * count))
 
 
+def work_area(words: int) -> memoryview:
+    """Zeros that take no memory until they are used."""
+    pages = mmap.mmap(-1, 8 * words, access=mmap.ACCESS_COPY)
+    # Memos follow the usual words. They are touched all over, and threads queue for each small page's faults.
+    start = 8 * abi.WORK_WORDS // mmap.PAGESIZE * mmap.PAGESIZE
+    if sys.platform == "linux" and words > abi.WORK_WORDS:
+        with suppress(OSError):  # a kernel may have no huge pages
+            pages.madvise(mmap.MADV_HUGEPAGE, start)
+    return memoryview(pages).cast("q")
+
+
 def error_for(fault: Fault, detail: int) -> RulekitError:
     message = fault.message.replace("{value}", INT.show(detail))
     if fault.kind == "chance":
@@ -31,7 +44,7 @@ class Machine(ABC):
 
     def __init__(self, program: Program, work_words: int = abi.WORK_WORDS) -> None:
         self.program = program
-        self.work = memoryview(mmap.mmap(-1, 8 * work_words, access=mmap.ACCESS_COPY)).cast("q")
+        self.work = work_area(work_words)
 
     @abstractmethod
     def attempt(self, entry: abi.Entry, state: Words, a: int = 0, b: int = 0) -> int:

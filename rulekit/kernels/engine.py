@@ -24,9 +24,11 @@ class Engine(Struct):
     calls: int  # the measure of work: `run` adds one, and whoever runs a playout adds its moves
 
 
-def new_engine(game: Game, entries: Iterable[abi.Entry]) -> tuple[Engine, NativeMachine]:
+def new_engine(
+    game: Game, entries: Iterable[abi.Entry], machine: NativeMachine | None = None
+) -> tuple[Engine, NativeMachine]:
     """An engine with just these entry points, and the machine behind it. It is native even if the game is not."""
-    machine = NativeMachine(game.program, fast=True)
+    machine = machine or NativeMachine(game.program, fast=True)
     work = Words(np.frombuffer(machine.work, np.int64))
     engine = Engine(rules=describe(game), work=work, entries=Words.zeros(max(abi.Entry) + 1))
     add_entries(engine, machine, entries)

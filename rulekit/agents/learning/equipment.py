@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from rulekit import limits
+from rulekit.agents import scratch
 from rulekit.agents.learning.actor import MOST_KEPT, Actor, Cover
 from rulekit.agents.learning.critic import Critic
 from rulekit.agents.learning.native import new_work
@@ -41,7 +42,7 @@ def new_critic(syllabus: Syllabus, network: Network, engine: Engine, meter: Mete
     return Critic(
         engine=engine,
         network=network,
-        cursors=syllabus.critic.cursors(meter, new_work()),
+        cursors=syllabus.critic.cursors(meter, scratch.area(syllabus, new_work)),
         is_bounded=syllabus.is_bounded,
         payoff_centre=centre,
         payoff_scale=scale,
@@ -53,7 +54,7 @@ def new_critic(syllabus: Syllabus, network: Network, engine: Engine, meter: Mete
 def new_actor(syllabus: Syllabus, network: Network, meter: Meter) -> Actor:
     return Actor(
         network=network,
-        cursors=syllabus.actor.cursors(meter, new_work()),
+        cursors=syllabus.actor.cursors(meter, scratch.area(syllabus, new_work)),
         covers=Cover.of(syllabus.covers),
         cover_count=len(syllabus.covers),
         stand_ins=Words.of(syllabus.stand_ins),

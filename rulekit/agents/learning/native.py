@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from rulekit.engine.llvm.compiler import MachineCode
 from rulekit.engine.llvm.module import MEMO_WORDS, Memos, Module
+from rulekit.engine.machine import work_area
 from rulekit.kernels.memory import Words
 from rulekit.program import abi
 from rulekit.program.ir import Function
@@ -16,4 +19,4 @@ def compile_functions(functions: Mapping[str, Function], *, metered: bool) -> Ma
 
 
 def new_work() -> Words:
-    return Words.zeros(abi.WORK_WORDS + MEMO_WORDS)
+    return Words(np.frombuffer(work_area(abi.WORK_WORDS + MEMO_WORDS), np.int64))

@@ -4,6 +4,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from rulekit.agents import scratch
 from rulekit.agents.learning.school import LEARNER, Enrolment, School, layout_of
 from rulekit.agents.learning.survey import Survey, survey
 from rulekit.agents.learning.syllabus import Syllabus
@@ -61,7 +62,8 @@ def _trained(game: Game, enrolment: Enrolment, progress: Progress | None) -> Sch
     if progress is None and sys.stderr:
         print(f"rulekit: training the computer players (school {enrolment.number}). This is cached.", file=sys.stderr)
     found = game.kept.once(Survey, lambda: survey(game))
-    school = train(syllabus_of(game, found), enrolment, progress or (lambda share: None))
+    with scratch.sharing(False):  # what a work area remembers would change the price of practice
+        school = train(syllabus_of(game, found), enrolment, progress or (lambda share: None))
     cache(game, school)
     return school
 

@@ -27,6 +27,7 @@ from rulekit.play import Game
 Progress: TypeAlias = Callable[[int, int], object]  # games played, and games planned so far
 
 BATCH_SECONDS = 0.4  # what a kill can lose, and how long a cancel can take
+SCHOOLS_BATCH_SECONDS = 2.0  # each batch builds its learned players anew, which can take some tenths of a second
 BATCHES_A_SECOND = 40  # one thread takes them all in, so very many workers get longer ones
 BATCH_WORDS = 1 << 20  # of rows, which bounds the memory that a batch takes
 # The quickest games are a fifth faster in batches that fit the processor's cache and need no fresh pages. With a
@@ -53,15 +54,18 @@ class _ActiveTask:
         return self.tally.games if self.tally else 0
 
     def next_batch(self, slots: int) -> Task:
+        left = self.task.count - self.issued
         fair_share = math.ceil(self.task.count / slots)
-        count = min(self.batch_size or 1, self.task.count - self.issued, fair_share)
+        count = min(self.batch_size or 1, left, fair_share)
+        if self.task.enrolments:  # long batches shrink towards the end, so that the workers finish together
+            count = min(count, max(math.ceil(left / slots), count // 4))
         batch = evolve(self.task, first=self.task.first + self.issued, count=count)
         self.issued += count
         return batch
 
     def resize(self, last: BatchResult, slots: int, most_words: int) -> None:
         """Size the next batch from the time that the last one took."""
-        seconds = max(BATCH_SECONDS, slots / BATCHES_A_SECOND)
+        seconds = max(SCHOOLS_BATCH_SECONDS if self.task.enrolments else BATCH_SECONDS, slots / BATCHES_A_SECOND)
         growth = min(GROWTH, seconds / max(last.seconds, 1e-9))
         most_games = most_words // self.game.program.row_words
         self.batch_size = max(1, min(int(last.tally.games * growth), most_games))

@@ -10,7 +10,6 @@ from rulekit.play.wording.vocabulary import Unworded
 from rulekit.program.types import BOOL, INT
 
 _MOST_CASES = 5
-
 _MOST_ALIKE = 4
 
 

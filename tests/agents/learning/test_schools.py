@@ -20,6 +20,8 @@ from rulekit.agents.learning.syllabus import Syllabus
 from rulekit.agents.learning.trainee import Trainee
 from rulekit.agents.learning.work import Meter
 from rulekit.agents.match import Match, play_match
+from rulekit.agents.seating import play_named
+from rulekit.agents.spec import resolve_specs
 from rulekit.kernels.jit import plain_python
 
 BIDS = str(Path(__file__).parents[3] / "benchmarks" / "games" / "sealed-bids.rk")
@@ -55,6 +57,14 @@ def test_a_game_is_the_same_in_any_batch_and_from_views(variant):
     player = rulekit.agent(agent, seed=5, number=3)
     for before, step in list(pairwise(history))[:12]:
         assert player.choose(rulekit.State(before).view(step.seat)) == step.move
+
+
+def test_the_schools_of_a_seat_share_a_work_area_and_play_as_they_do_alone():
+    game, agent = rulekit.load("crazy-eights"), "expert:schools=2,training=2"
+    match = Match(game, 5, 0, 6, detail=False, payoffs=False)
+    play_named(match, resolve_specs(game, agent))
+    assert len({player.machine for seat in match.players for player in seat}) == game.seats
+    assert match.batch().digest.tolist() == [play_games(game, agent, 5, number, 1).digest[0] for number in range(6)]
 
 
 def test_it_cannot_see_secrets():
