@@ -1,9 +1,8 @@
 """The plain operations in LLVM. `program.operations` says what each one must give."""
 
-from rulekit.engine.llvm.selecting import nth_in_word
 from rulekit.engine.llvm.writer import Writer, type_of
 from rulekit.program import abi
-from rulekit.program.ir import Node, Op, Sort
+from rulekit.program.ir import Node, Op
 
 _DIRECT = {Op.ADD: "add nsw", Op.SUB: "sub nsw", Op.MUL: "mul nsw", Op.AND: "and", Op.OR: "or", Op.XOR: "xor"}
 
@@ -20,8 +19,7 @@ def test(w: Writer, node: Node, a: str, b: str) -> str:
     return w.op(f"and i1 {found}, {w.op(f'icmp ult i64 {b}, {node.args[0].sort.size}')}")
 
 
-def compute(w: Writer, node: Node, args: list[str], *, deposit: bool) -> str:
-    """`deposit` says that the processor has a quick PDEP instruction."""
+def compute(w: Writer, node: Node, args: list[str]) -> str:
     op = node.op
     kind = type_of(node.sort)
     operand = node.args[0].sort
@@ -53,8 +51,6 @@ def compute(w: Writer, node: Node, args: list[str], *, deposit: bool) -> str:
             return w.intrinsic("umin.i64", "i64", f"i64 {lowest(w, a, source)}", f"i64 {operand.size}")
         case Op.HIGHEST:
             return highest(w, a, source)
-        case Op.NTH:
-            return nth(w, operand, a, b, missing=operand.size, deposit=deposit)
         case Op.MIX:
             return _mix(w, a, b)
         case Op.SCALE:
@@ -113,22 +109,6 @@ def _word_holding(w: Writer, members: str, words: int, n: str) -> str:
 
 def _is_inside(index: Node, size: int) -> bool:
     return index.sort.floor >= 0 and index.sort.high < size
-
-
-def nth(w: Writer, sort: Sort, members: str, n: str, *, missing: int, deposit: bool) -> str:
-    parts = words_of(w, members, sort.words)
-    word = parts[0]
-    rank = n
-    base = "0"
-    before = "0"
-    for k in range(1, sort.words):
-        before = w.op(f"add i64 {before}, {count(w, parts[k - 1], 'i64')}")
-        beyond = w.op(f"icmp uge i64 {n}, {before}")
-        word = w.select(beyond, "i64", parts[k], word)
-        base = w.select(beyond, "i64", 64 * k, base)
-        rank = w.select(beyond, "i64", w.op(f"sub i64 {n}, {before}"), rank)
-    found = w.op(f"add i64 {base}, {nth_in_word(w, word, rank, sort.most, deposit=deposit)}")
-    return w.select(w.op(f"icmp ult i64 {n}, {count(w, members, type_of(sort))}"), "i64", found, missing)
 
 
 def _mix(w: Writer, key: str, n: str) -> str:

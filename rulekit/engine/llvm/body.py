@@ -6,7 +6,7 @@ from typing import Protocol
 
 from attrs import define, evolve, field, frozen
 
-from rulekit.engine.llvm import arithmetic
+from rulekit.engine.llvm import arithmetic, selecting
 from rulekit.engine.llvm.loops import LOOPS
 from rulekit.engine.llvm.writer import Writer, type_of
 from rulekit.program import abi
@@ -160,15 +160,19 @@ class Body:
                 w.set("i64", fuel, left := w.op(f"sub i64 {w.get('i64', fuel)}, {rounds}"))
                 w.fail_if(w.op(f"icmp slt i64 {left}, 0"), node.data)
                 return self.value(args[1])
+            case Op.NTH:
+                return self.nth(node, missing=args[0].sort.size)
             case Op.CLAMP if args[0].op is Op.NTH and node.sort == member_sort(args[0].args[0].sort):
-                members, n = args[0].args
-                found = self.value(members), self.value(n)
-                return arithmetic.nth(w, members.sort, *found, missing=node.sort.low, deposit=self.linker.deposit)
+                return self.nth(args[0], missing=node.sort.low)
             case Op.CALL:
                 return invoke(w, self.linker.function(node.data), node.data, [self.value(arg) for arg in args])
         if node.op in FOLDS:
             return self.fold(node)
-        return arithmetic.compute(w, node, [self.value(arg) for arg in args], deposit=self.linker.deposit)
+        return arithmetic.compute(w, node, [self.value(arg) for arg in args])
+
+    def nth(self, node: Node, *, missing: int) -> str:
+        members, n = map(self.value, node.args)
+        return selecting.nth(self.w, node.args[0].sort, members, n, missing=missing, deposit=self.linker.deposit)
 
     def local(self, local: Local) -> str:
         w = self.w

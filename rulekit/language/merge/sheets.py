@@ -247,12 +247,12 @@ def _with_own_rows(table: s.Table, columns: list[s.Column], rows: list[s.Row]) -
 
 
 def _check_filled(table: s.Table, sheet: Sheet, columns: list[s.Column], rows: list[s.Row]) -> None:
-    faults: dict[str, LoadError] = {}  # the first of each column, so that one visit to the sheet mends them all
+    faults: dict[str, Diagnostic] = {}  # the first of each column, so that one visit to the sheet mends them all
     for row, record in zip(rows, sheet.rows, strict=False):
         for column, value, cell in zip(columns, row.cells, record[1:], strict=False):
             if not value and not column.default and (name := column.name.text) not in faults:
                 hint = f"Fill it in, or say what an empty cell means: head the column `{name} = 0`."
                 message = f"In the table `{table.path}`, the row `{row_name(row)}` has no `{name}`."
-                faults[name] = fault(message, cell.span, hint)
+                faults[name] = Diagnostic(message, cell.span, hint)
     if faults:
-        raise LoadError(*(error.diagnostics[0] for error in faults.values()))
+        raise LoadError(*faults.values())

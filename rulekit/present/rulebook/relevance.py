@@ -75,28 +75,18 @@ class Relevance:
         """Whether it leads to a decision."""
         return any(isinstance(node, s.Ask) for node in self.reached_from(statement))
 
-    def reached_from(self, statement: s.Statement) -> list[s.Node]:
-        nodes: list[s.Node] = []
-        pending, seen = [statement], set[str]()
-        while pending:
-            found = list(s.walk(pending.pop()))
-            nodes += found
-            names = {node.name.text for node in found if isinstance(node, s.Do)} & self.routines.keys() - seen
-            seen |= names
-            pending += [self.routines[name] for name in sorted(names)]
-        return nodes
-
-    def run_by(self, statement: s.Statement) -> list[s.Node]:
-        """As `reached_from`, and with the effects of reports and of the moves that are asked for."""
+    def reached_from(self, statement: s.Statement, *, with_effects: bool = False) -> list[s.Node]:
+        """Its nodes and those of the steps that it does. The effects are those of its reports and of the moves."""
         nodes: list[s.Node] = []
         pending: list[s.Node] = [statement]
         seen = set[s.Routine]()
         while pending:
-            for node in s.walk(pending.pop()):
-                nodes.append(node)
-                started = self._started_by(node) - seen
-                seen |= started
-                pending += started
+            found = list(s.walk(pending.pop()))
+            nodes += found
+            starters = (node for node in found if with_effects or isinstance(node, s.Do))
+            started = {routine for node in starters for routine in self._started_by(node)} - seen
+            seen |= started
+            pending += sorted(started, key=lambda routine: routine.path)
         return nodes
 
     def _started_by(self, node: s.Node) -> set[s.Routine]:

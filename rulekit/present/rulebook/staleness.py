@@ -30,7 +30,7 @@ class _Search:
             if isinstance(part, s.Let | s.Loop):
                 is_changed = is_changed or self._changes_me(part)
             elif isinstance(part, s.Statement):
-                is_changed = is_changed or any(map(self._changes, self._relevance.run_by(part)))
+                is_changed = is_changed or self._may_change(part)
         return False
 
     def _is_stale_in(self, part: s.Node, names: set[str], is_changed: bool) -> bool:
@@ -54,6 +54,9 @@ class _Search:
             return False
         self._entered.add((step, inputs))
         return self.is_stale(statements(step), set(inputs), is_changed=False)
+
+    def _may_change(self, statement: s.Statement) -> bool:
+        return any(map(self._changes, self._relevance.reached_from(statement, with_effects=True)))
 
     def _changes(self, node: s.Node) -> bool:
         if isinstance(node, s.Put):  # which also takes from whichever zone held the pieces

@@ -39,7 +39,8 @@ def joined(line: str, game: Game) -> str:
     while at < len(words):
         for end in range(min(len(words), at + _LONGEST_NAME), at, -1):
             run = " ".join(words[at:end])
-            name = as_name(run) if as_name(run) in labels else rows.get(as_name(run), "")
+            spelled = as_name(run)
+            name = spelled if spelled in labels else rows.get(spelled, "")
             if not set(run) & set("{}") and name in labels - {plain_word(run)}:
                 words[at:end] = [name]
                 break
