@@ -54,27 +54,29 @@ class NativeMachine(Machine):
         super().__init__(program, abi.WORK_WORDS + MEMO_WORDS)
         self.fast = fast
         self.work_address = ctypes.addressof(ctypes.c_int64.from_buffer(self.work))
+        self._library = _libraries.setdefault(program, _Library())
         self._entries: dict[Entry, Callable[[int, int, int, int], int]] = {}
 
     def address(self, entry: Entry) -> int:
         """The address of an entry point's C function. It is valid for as long as the program lives."""
-        with _compiling:
-            library = _libraries.setdefault(self.program, _Library())
-            if (entry, self.fast) not in library.code:
-                self._compile(library, next(entries for entries in _MODULES if entry in entries))
-            return library.code[entry, self.fast].address(Entry(entry).name)
+        if (entry, self.fast) not in self._library.code:
+            self.prepare(*next(entries for entries in _MODULES if entry in entries))
+        return self._library.code[entry, self.fast].address(Entry(entry).name)
 
     def prepare(self, *entries: Entry) -> None:
         """Compile just these, and together, for a caller that knows all that it will need."""
+        # Their IR is made first: a thread that holds the IR's lock may be waiting for `_compiling`.
+        for entry in entries:
+            self.program.entry(entry)
         with _compiling:
-            self._compile(_libraries.setdefault(self.program, _Library()), entries)
+            self._compile(entries)
 
-    def _compile(self, library: _Library, entries: tuple[Entry, ...]) -> None:
+    def _compile(self, entries: tuple[Entry, ...]) -> None:
         # Code that is there already stays, as its addresses may be in use.
-        missing = tuple(entry for entry in entries if (entry, self.fast) not in library.code)
+        missing = tuple(entry for entry in entries if (entry, self.fast) not in self._library.code)
         if not missing:
             return
-        text = module_text(self.program, missing, library.memos)
+        text = module_text(self.program, missing, self._library.memos)
 
         def uncached() -> str:
             if self.fast and text.count("\n") > _SLOW_LINES:
@@ -82,7 +84,7 @@ class NativeMachine(Machine):
             return text
 
         code = MachineCode(uncached, fast=self.fast, name=text)
-        library.code.update({(entry, self.fast): code for entry in missing})
+        self._library.code.update({(entry, self.fast): code for entry in missing})
 
     def attempt(self, entry: Entry, state: Words, a: int = 0, b: int = 0) -> int:
         if len(state) < self.program.state_words:
