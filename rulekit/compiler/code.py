@@ -16,12 +16,12 @@ from rulekit.source import Span
 
 Builders = dict[Entry, Callable[[], Function]]
 
-_ir_lock = threading.RLock()  # equal nodes must be one object, across all games and threads
+_ir_lock = threading.RLock()  # a game's checker and optimiser keep what they work out, and threads share a game
 
 
 @contextmanager
 def building_ir(header: Span) -> Iterator[None]:
-    """Hold this while making nodes. Rules that overflow the stack get an error at their `header`."""
+    """Hold this while checking or optimising. Rules that overflow the stack get an error at their `header`."""
     with _ir_lock, paused_gc(), deep_recursion():
         try:
             yield

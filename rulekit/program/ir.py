@@ -8,6 +8,7 @@ over the sorts of its operands, and only FAIL, CHECK and SPEND can go wrong. Tha
 bounds checks of its own, and what lets the optimiser move any node that does not fault.
 """
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
@@ -175,6 +176,7 @@ class Node:
 
 
 _nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+_nodes_lock = threading.Lock()
 _EMPTY: frozenset[Any] = frozenset()
 
 
@@ -233,8 +235,8 @@ def make(op: Op, args: tuple[Node, ...], sort: Sort, data: Any = None) -> Node:
     node.loops = loops
     node.size = min(size, _CAP)
     node.cost = min(cost, _CAP)
-    _nodes[key] = node
-    return node
+    with _nodes_lock:  # another thread may have made it meanwhile
+        return _nodes.setdefault(key, node)
 
 
 def with_args(node: Node, args: Sequence[Node]) -> Node:

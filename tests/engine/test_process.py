@@ -3,13 +3,16 @@
 import gc
 import pickle
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
 import rulekit
 from rulekit.process import STACK_FRAMES, deep_recursion, paused_gc
+from rulekit.program.ir import WORD, Op, make
 
 
 def settings():
@@ -68,3 +71,21 @@ def test_deep_rules_need_no_help_from_the_caller(game_of):
     expected = state.evaluate("d0").python
     state.play("stay")
     assert state.evaluate("x").python == expected and state.last.trace()
+
+
+def test_threads_that_make_equal_nodes_at_once_get_one_object():
+    both_inside = threading.Barrier(2, timeout=10)
+
+    class Slow:
+        """A function whose cost is asked for after a call of it has been looked up, and before that is kept."""
+
+        reads, faults, impure, loops, memo = frozenset(), False, False, False, False
+
+        @property
+        def cost(self):
+            both_inside.wait()
+            return 1
+
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(partial(make, Op.CALL, (), WORD), [Slow()] * 2)
+    assert first is second
