@@ -359,12 +359,21 @@ class Workbench:
                 state = match.state.copy()
                 players = list(match.players)
                 due = time.monotonic() + self.pause
+            answer: Move | Exception
             try:
-                move = match.advice(state)
+                answer = match.advice(state)
                 self._closed.wait(due - time.monotonic())
-                with self.working():
-                    if self.match is match and match.state.last is state.last and match.players == players:
-                        self.make(move, openly=self.designer)
             except Exception as error:  # a user's own agent may raise anything, and the page must hear of it
-                with self.working():
-                    self.halt(state.player, error)
+                answer = error
+            with self.working():
+                if self.match is match and match.state.last is state.last and match.players == players:
+                    self._take_answer(state.player, answer)
+
+    def _take_answer(self, seat: int | None, answer: Move | Exception) -> None:
+        if isinstance(answer, Exception):
+            self.halt(seat, answer)
+            return
+        try:
+            self.make(answer, openly=self.designer)
+        except Exception as error:  # the agent's answer may be no move at all
+            self.halt(seat, error)

@@ -1,5 +1,7 @@
 """No tick, key, save or load loses a game or changes it."""
 
+import threading
+
 import pytest
 
 from rulekit.play.records import Record
@@ -117,3 +119,34 @@ def test_the_copies_in_a_folder_of_results_are_not_offered(tmp_path, monkeypatch
         index = FileIndex(folder)
         index.rescan()
         assert list(index.own) == [offered]
+
+
+class Failing:
+    """A user's agent that thinks until it is let go, and then fails."""
+
+    thinking = threading.Event()
+    let_go = threading.Event()
+
+    def __init__(self, **options):
+        pass
+
+    def choose(self, view):
+        self.thinking.set()
+        self.let_go.wait(30)
+        raise ValueError("no idea")
+
+
+@pytest.mark.parametrize("is_abandoned", [False, True])
+def test_an_agent_that_fails_pauses_only_the_game_that_it_was_asked_about(open_bench, is_abandoned):
+    Failing.thinking.clear()
+    Failing.let_go.clear()
+    workbench = open_bench("tic-tac-toe", players=[f"{__name__}.Failing", "human"])
+    assert Failing.thinking.wait(30)
+    mover = workbench._agents
+    if is_abandoned:
+        with workbench.working():
+            workbench.assign(0, "human")
+    Failing.let_go.set()
+    mover.join(30)
+    assert not mover.is_alive()
+    assert (workbench.paused, "no idea" in str(workbench.stop)) == (not is_abandoned, not is_abandoned)
