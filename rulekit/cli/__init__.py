@@ -1,11 +1,13 @@
 """The `rulekit` command. Each command imports what it needs when it runs, so that `--help` and `list` start at once."""
 
+import _thread
 import argparse
 import atexit
 import gc
 import io
 import os
 import sys
+import threading
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -66,6 +68,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with 0 for success, 1 for a fault in the rules or the input, or 2 for a wrong call."""
     if arguments is None:  # the process is ours
         atexit.register(gc.freeze)  # or Python would trace every object as it exits
+        sys.unraisablehook = _repeat_lost_interrupt
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would write a redirected page in its ANSI code page. A terminal may lack some characters.
@@ -86,6 +89,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python ignores what a finalizer raises, Ctrl-C included. A timer raises it again, once the finalizer is over."""
+    if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        threading.Timer(0.05, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 def _without_language(arguments: Sequence[str]) -> tuple[str | None, list[str]]:
