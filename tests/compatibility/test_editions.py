@@ -63,6 +63,7 @@ def default(name, agent="default"):
 
 def transcript(game, moves=40):
     told = []
+    game.interpreter.fuel = 500_000  # a generated rule may make a loop endless
     try:
         state = game.start(seed=1)
         while not state.is_over and len(told) < moves:
